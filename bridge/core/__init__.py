@@ -1,0 +1,1 @@
+"""The types that data passes through, and the errors."""

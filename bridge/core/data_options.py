@@ -1,0 +1,40 @@
+"""The study's `[data]` table."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PositiveFloat
+
+from .dataset import OutcomeType
+from .options import Options
+
+Value = bool | int | float | str
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, Value) else value
+
+
+OneOrMore = BeforeValidator(_as_list)
+Horizons = Annotated[tuple[PositiveFloat, ...], OneOrMore, Field(max_length=20)]
+
+
+class ReadOptions(Options):
+    """How one table is read. An external validation and `predict` take these too."""
+
+    section = "[data]"
+
+    source: Any = None  # a path, an R data set such as "ISLR::Auto", or a DataFrame
+    encoding: str = "utf-8"
+    sheet: str | int | None = None
+    missing_values: Annotated[tuple[Value, ...], OneOrMore] = ()
+
+
+class DataOptions(ReadOptions):
+    event: Value | None = None
+    horizon: Horizons = ()
+    id: str | None = None
+    weights: str | None = None
+    outcome_type: OutcomeType | None = None
+    missing: Literal["complete", "impute"] = "complete"
+    labels: dict[str, str] = Field(default_factory=dict)
+    units: dict[str, str] = Field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""The only importer of rpy2. `pool` serves the caller; the rest runs inside a worker."""

@@ -1,0 +1,53 @@
+"""Finds R, and says how to start it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from ..core.errors import MissingDependencyError
+
+INSTALL_R = (
+    "Install it with `conda install -c conda-forge r-base r-survival` or `apt install r-base-core r-cran-survival`, "
+    "then put R on PATH or set R_HOME."
+)
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def r_home() -> str:
+    if given := os.environ.get("R_HOME"):
+        if not _holds_r(Path(given)):
+            raise MissingDependencyError(f"R was not found in R_HOME, which is {given}. {INSTALL_R}")
+        return given
+    beside_python = Path(sys.prefix) / "lib" / "R"  # a conda environment, activated or not
+    if _holds_r(beside_python):
+        return str(beside_python)
+    if (program := shutil.which("R")) is None:
+        raise MissingDependencyError(f"R was not found. {INSTALL_R}")
+    return _ask_home(program)
+
+
+def worker_environment() -> dict[str, str]:
+    """Settings that make R the same everywhere: no start-up files, UTF-8, English messages and one thread."""
+    return {
+        "R_HOME": r_home(),
+        "R_PROFILE_USER": os.devnull,
+        "R_PROFILE": os.devnull,
+        "R_ENVIRON_USER": os.devnull,
+        "R_DEFAULT_PACKAGES": "stats,utils",
+        "R_ENABLE_JIT": "0",  # the R code is vectorised, so compiling it costs more than it saves
+        "LC_ALL": "C.UTF-8",
+        "LANGUAGE": "en",
+        **dict.fromkeys(_THREAD_VARIABLES, "1"),
+    }
+
+
+def _holds_r(folder: Path) -> bool:
+    return (folder / "library" / "base").is_dir()
+
+
+@cache
+def _ask_home(program: str) -> str:
+    return subprocess.run([program, "RHOME"], capture_output=True, text=True, check=False).stdout.strip()

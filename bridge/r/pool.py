@@ -1,0 +1,118 @@
+"""Worker processes that hold R, kept warm between calls.
+
+A lane is an executor with one worker, so calls reach the same R in order, and a death costs that lane alone.
+"""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager, suppress
+from typing import Any, ParamSpec, TypeVar
+
+import loky
+
+from ..core.errors import FoldbridgeError
+from .installation import worker_environment
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_idle: list[Executor] = []
+_in_worker = False
+
+# A forked child must not talk to its parent's workers.
+os.register_at_fork(after_in_child=_idle.clear)
+
+
+class _ThisProcess(Executor):
+    """The lane of code that already runs in a worker, as a batch's studies do."""
+
+    def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        future: Future[T] = Future()
+        try:
+            future.set_result(fn(*args, **kwargs))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+
+def cores() -> int:
+    return 1 if _in_worker else int(loky.cpu_count())
+
+
+def in_worker() -> bool:
+    return _in_worker
+
+
+def warm() -> None:
+    """Starts a worker now, so that R loads while the caller is still importing."""
+    if not _idle and not _in_worker:
+        with suppress(FoldbridgeError):  # reported once R is needed
+            _idle.append(start_lane())
+
+
+def start_lane() -> Executor:
+    """A new worker outside the pool. Whoever starts it shuts it down."""
+    started: Executor = loky.ProcessPoolExecutor(
+        1, initializer=_enter, initargs=(os.getpid(),), env=worker_environment()
+    )
+    started.submit(_start_r)
+    return started
+
+
+def kill(doomed: Any) -> None:
+    doomed.shutdown(wait=False, kill_workers=True)
+
+
+@contextmanager
+def lane() -> Iterator[Executor]:
+    """Lends a warm worker. One that is interrupted or dies is never lent again."""
+    if _in_worker:
+        yield _ThisProcess()
+        return
+    lent = _take()
+    try:
+        yield lent
+    except BrokenExecutor as error:
+        kill(lent)
+        raise FoldbridgeError("The R worker stopped unexpectedly; it may have run out of memory.") from error
+    except FoldbridgeError:
+        _idle.append(lent)
+        raise
+    except BaseException:
+        kill(lent)
+        raise
+    _idle.append(lent)
+
+
+def _take() -> Executor:
+    while True:
+        try:
+            candidate = _idle.pop()
+        except IndexError:
+            return start_lane()
+        with suppress(BrokenExecutor):  # it died while idle
+            candidate.submit(int)
+            return candidate
+
+
+def _enter(parent: int) -> None:
+    global _in_worker
+    _in_worker = True
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller handles Ctrl-C, by killing this process
+    threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
+
+
+def _leave_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _start_r() -> None:
+    from .session import start
+
+    start()

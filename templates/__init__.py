@@ -1,0 +1,1 @@
+"""Report templates, styles and locale files."""
