@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PositiveFloat
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
-from .dataset import OutcomeType
+from .dataset import ColumnType, OutcomeType
 from .options import Options
 
 Value = bool | int | float | str
@@ -27,6 +27,10 @@ class ReadOptions(Options):
     encoding: str = "utf-8"
     sheet: str | int | None = None
     missing_values: Annotated[tuple[Value, ...], OneOrMore] = ()
+    separator: Annotated[str, Field(pattern=r'^[^"\r\n]$')] | None = None
+    decimal: Literal[".", ","] | None = None  # the other mark then groups thousands
+    header_row: PositiveInt | None = None  # as a spreadsheet numbers its rows
+    skip_rows: Annotated[tuple[PositiveInt, ...], OneOrMore] = ()  # numbered likewise
 
 
 class DataOptions(ReadOptions):
@@ -38,3 +42,6 @@ class DataOptions(ReadOptions):
     missing: Literal["complete", "impute"] = "complete"
     labels: dict[str, str] = Field(default_factory=dict)
     units: dict[str, str] = Field(default_factory=dict)
+    types: dict[str, ColumnType] = Field(default_factory=dict)
+    levels: dict[str, tuple[Value, ...]] = Field(default_factory=dict)  # all of a column's levels, in order
+    reference: dict[str, Value] = Field(default_factory=dict)

@@ -1,0 +1,80 @@
+"""CSV, TSV and the like, plain or gzipped."""
+
+import csv
+import gzip
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+from ..core.data_options import ReadOptions
+from ..core.errors import InputError
+from . import limits
+from .grid import HEAD_ROWS, Row, find_header, from_rows
+from .table import Table
+
+_SEPARATORS = ("\t", ";", ",", "|", " ")  # where several fit equally well, the first is taken
+_END = "\ufffe"  # no text holds it, so only an open quote can make it part of another row
+
+
+def read_delimited(path: Path, options: ReadOptions, wanted: Collection[str]) -> Table:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding=options.encoding) as file:
+            lines = _lines(file, path.name)
+            head = list(islice(lines, HEAD_ROWS + min(options.header_row or 0, limits.ROWS)))
+            head[:1] = [line.removeprefix("\ufeff") for line in head[:1]]
+            if any("\0" in line for line in head):
+                raise UnicodeError
+            separator = options.separator or max(_SEPARATORS, key=lambda each: _fit(head, each, wanted, options))
+            return from_rows(path.name, _rows(chain(head, lines), separator, path.name), wanted, options)
+    except UnicodeError:
+        raise InputError(
+            f"{path.name} is not {options.encoding} text. Set `encoding` in [data]: Chinese Excel saves CSV as "
+            '"gb18030", Western Excel as "cp1252", and Unicode Text is "utf-16".'
+        ) from None
+    except LookupError:
+        raise InputError(f'encoding = "{options.encoding}" is not a text encoding. Try "utf-8" or "gb18030".') from None
+
+
+def _lines(file: TextIO, source: str) -> Iterator[str]:
+    """Reads in pieces, so that a small archive cannot unpack into all the memory."""
+    characters = 0
+    while piece := file.read(1 << 18):
+        rest = file.readline(limits.LINE_CHARACTERS + 1)
+        limits.hold_to(limits.LINE_CHARACTERS, len(rest), f"A line of {source}", "characters")
+        characters += len(piece) + len(rest)
+        limits.hold_to(limits.FILE_BYTES, characters, source, "bytes")
+        for line in (piece + rest).removesuffix("\n").split("\n"):
+            yield line + "\n"
+
+
+def _rows(lines: Iterable[str], separator: str, source: str) -> Iterator[Row]:
+    reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
+    count = 0
+    try:
+        held = next(reader)
+        for row in reader:
+            yield held
+            held, count = row, count + 1
+    except csv.Error:
+        held = []
+    if held != [_END]:
+        raise InputError(f"Line {count + 1} of {source} opens a quote that is never closed.")
+
+
+def _fit(head: list[str], separator: str, wanted: Collection[str], options: ReadOptions) -> tuple[int, bool, int]:
+    """The study's names that this separator uncovers, then whether it splits, then the rows that it splits alike."""
+    if not any(separator in line for line in head) and separator != ",":
+        return -1, False, 0
+    try:
+        rows = list(csv.reader(head, delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return -1, False, 0
+    at, held = find_header(rows, wanted, options)
+    width = len(rows[at]) if at < len(rows) else 0
+    alike = Counter(map(len, rows[at:]))[width]
+    if separator == " " and 2 * alike <= len(rows[at:]):  # the words of a title are not a header
+        return -1, False, 0
+    return held, width > 1 and (separator != " " or held > 0 or alike == len(rows)), alike

@@ -1,0 +1,104 @@
+"""The right side of a formula: its variables, and what `.` stands for."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from ..core.errors import InputError
+from . import limits
+from .spelling import brief
+from .syntax import Call, Constant, Name, Node, call, is_call, names_in, source
+
+DOT = Name(".")
+OPERATORS = ("+", "-", "*", "/", ":", "^", "%in%", "(")
+
+
+def variables(node: Node) -> Iterator[Node]:
+    """What the formula operators join: the columns of R's model frame."""
+    if isinstance(node, Call) and node.function in OPERATORS:
+        for argument in node.arguments[:1] if node.function == "^" else node.arguments:
+            yield from variables(argument)
+    elif not isinstance(node, Constant):
+        yield node
+    elif node.value not in (0, 1):
+        raise InputError(f"{node.source} is not a term. Put arithmetic inside I(), and a column's name in backticks.")
+
+
+def expanded(node: Node, dot: Sequence[Name]) -> Node:
+    """With `.` written out. A column that is added and then taken away is left out, so that it costs no rows."""
+    if not isinstance(node, Call) or node.function not in OPERATORS:
+        return _sum(list(dot)) if node == DOT else node
+    if node.function not in ("+", "-") or len(node.arguments) == 1:
+        return node.on([expanded(each, dot) for each in node.arguments])
+    terms = list(_signed_terms(node, dot))
+    compound = {name for _, term in terms if not isinstance(term, Name) for name in names_in(term)}
+    kept: dict[Node | int, tuple[str, Node]] = {}
+    for position, (sign, term) in enumerate(terms):
+        if not isinstance(term, Name) or term.name in compound:
+            kept[position] = sign, term
+        elif sign == "+":
+            kept.setdefault(term, (sign, term))
+        else:
+            kept.pop(term, None)
+    run: list[Node] = []
+    operator = "+"
+    for sign, term in kept.values():
+        if not run and sign == "-":
+            run.append(_sum([]))
+        if sign != operator:
+            run, operator = [call(operator, *run) if len(run) > 1 else run[0]], sign
+        run.append(term)
+    return call(operator, *run) if len(run) > 1 else _sum(run)
+
+
+def is_plain(node: Node) -> bool:
+    terms = node.arguments if isinstance(node, Call) and node.function == "+" else (node,)
+    return all(isinstance(term, Name) for term in terms)
+
+
+def count_terms(node: Node) -> int:
+    """An upper bound. R would spend minutes expanding a formula with millions."""
+    if not isinstance(node, Call) or node.function not in OPERATORS:
+        return 1
+    counts = [count_terms(each) for each in node.arguments]
+    if not counts:
+        raise InputError(f"{source(node)} is not a term.")
+    if node.function == "*":
+        count = math.prod(each + 1 for each in counts) - 1
+    elif node.function == ":":
+        count = math.prod(counts)
+    elif node.function == "^":
+        count = sum(math.comb(counts[0], order + 1) for order in range(min(_power(node), counts[0])))
+    else:
+        return sum(counts)
+    limits.hold_to(limits.INTERACTION_TERMS, count, brief(source(node)), "terms")
+    return count
+
+
+def _power(node: Call) -> int:
+    base, power = node.arguments[0], node.arguments[-1]
+    if len(set(variables(base))) == 1:
+        raise InputError(f"In a formula R reads {source(node)} as {source(base)} alone. Write I({source(node)}).")
+    if not isinstance(power, Constant) or not isinstance(power.value, float) or not 2 <= power.value <= 20:
+        raise InputError(f"The order of interaction in {brief(source(node))} must be a number from 2 to 20.")
+    return int(power.value)
+
+
+def _sum(terms: list[Node]) -> Node:
+    if len(terms) > 1:
+        return call("+", *terms)
+    return terms[0] if terms else Constant("1", 1.0)
+
+
+def _signed_terms(node: Call, dot: Sequence[Name]) -> Iterator[tuple[str, Node]]:
+    for position, argument in enumerate(node.arguments):
+        sign = node.function if position else "+"
+        if not position and isinstance(argument, Call) and is_call(argument, "+", "-") and argument.arguments[1:]:
+            yield from _signed_terms(argument, dot)
+            continue
+        term = inside = expanded(argument, dot)
+        if isinstance(term, Call) and term.function == "(":
+            inside = term.arguments[0]
+        if is_plain(inside):
+            yield from ((sign, each) for each in variables(inside))
+        else:
+            yield sign, term
