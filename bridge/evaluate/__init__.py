@@ -1,0 +1,1 @@
+"""Runs models over plans: estimates, intervals, paired differences and the verdict."""

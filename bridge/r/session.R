@@ -1,7 +1,7 @@
 # What every script may use.
 
 Sys.setlocale("LC_COLLATE", "C") # factor() then orders text by code point
-options(warn = -1, expressions = 100000)
+options(warn = -1, expressions = 100000, matprod = "blas")
 
 `%||%` <- function(value, otherwise) if (is.null(value)) otherwise else value
 
@@ -29,11 +29,14 @@ take_rows <- function(data, rows) as_frame(lapply(unclass(data), `[`, rows), len
 
 seed_r <- function(seed, sample_kind) set.seed(seed, "Mersenne-Twister", "Inversion", sample_kind)
 
+pchisq_upper <- function(statistic, df) pchisq(statistic, df, lower.tail = FALSE)
+
 # The value with the warnings that it raised, or else the error's message.
 attempt <- function(expression) {
   warnings <- character()
   note <- function(condition) {
-    warnings <<- union(warnings, trimws(conditionMessage(condition)))
+    # dpois quotes each row's value, which must stay out of the results.
+    warnings <<- union(warnings, trimws(sub("(non-integer x) = .*", "\\1", conditionMessage(condition))))
     invokeRestart("muffleWarning")
   }
   tryCatch(

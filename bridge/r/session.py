@@ -111,4 +111,4 @@ def _source(script: Script) -> None:
 
 @cache
 def _function(name: str) -> Any:
-    return _scope()[name]
+    return _interface().baseenv["get"](name, envir=_scope(), mode="function")

@@ -1,4 +1,4 @@
-"""What the user asks for. Each model kind and scheme declares its own options in a subclass."""
+"""A study's settings. Each model kind and each scheme declares its own options."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -33,6 +33,6 @@ class Settings(Options):
     select_by: str | None = None
     thresholds: Annotated[tuple[Annotated[float, Field(gt=0, lt=1)], ...], OneOrMore, Field(max_length=20)] = ()
     refit: Literal["quick", "formula"] = "quick"
-    interval_replicates: int = Field(200, ge=50, le=100_000)
+    interval_replicates: int = Field(200, ge=50, le=10_000)
     data: DataOptions
     report: ReportOptions = Field(default_factory=ReportOptions)

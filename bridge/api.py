@@ -1,0 +1,95 @@
+"""The Python API."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from .core.errors import FoldbridgeError, InputError, MissingDependencyError
+from .evaluate.crew import Progress
+from .evaluate.run import evaluate
+from .evaluate.study import Study
+from .models import Kind
+from .models.candidates import as_kinds
+from .models.coxph import Coxph as coxph
+from .models.glm import Glm as glm
+from .models.lm import Lm as lm
+from .output.run_files import check_request
+from .result import Result, Where, load
+from .schemes import Bootstrap as bootstrap
+from .schemes import External as external
+from .schemes import Holdout as holdout
+from .schemes import KFold as kfold
+from .schemes import LeaveCentreOut as leave_centre_out
+from .schemes import LeaveOneOut as loocv
+from .schemes import Scheme
+from .studyfile import read_study, study_from_options
+
+__all__ = [
+    "FoldbridgeError",
+    "InputError",
+    "MissingDependencyError",
+    "Result",
+    "bootstrap",
+    "compare",
+    "coxph",
+    "external",
+    "glm",
+    "holdout",
+    "kfold",
+    "leave_centre_out",
+    "lm",
+    "load",
+    "loocv",
+    "run",
+]
+
+Models = Mapping[str, Any] | Sequence[Any] | Kind | str
+Validations = Sequence[Scheme] | Scheme | None
+
+
+def compare(
+    data: Any,
+    models: Models,
+    validation: Validations = None,
+    *,
+    jobs: int | None = None,
+    allow: Sequence[str] | str = (),
+    progress: Progress | None = None,
+    **options: Any,
+) -> Result:
+    """Validates and compares models on a DataFrame, a file or an R data set such as "ISLR::Auto".
+
+    `options` are those of a study file, from its top, `[data]` and `[report]`: `seed=1`, `horizon=5` and so on.
+    `allow` names R functions that formulas may call beyond the modelling ones.
+    """
+    return run(_study(data, models, validation, options), jobs=jobs, allow=allow, progress=progress)
+
+
+def run(
+    study: Where | Study,
+    out: Where | None = None,
+    *,
+    formats: str | Sequence[str] = "pdf",
+    jobs: int | None = None,
+    allow: Sequence[str] | str = (),
+    progress: Progress | None = None,
+) -> Result:
+    """Runs a study file. With `out`, writes there all that `foldbridge run` writes."""
+    if not isinstance(study, Study):
+        study = read_study(Path(study))
+    if out is not None:
+        check_request(Path(out), formats)
+    evaluation = evaluate(study, jobs=jobs, allow=[allow] if isinstance(allow, str) else allow, progress=progress)
+    result = Result(evaluation.findings, evaluation)
+    if out is not None:
+        result.save(out, formats)
+    return result
+
+
+def _study(data: Any, models: Models, validation: Validations, options: Mapping[str, Any]) -> Study:
+    schemes: list[Any] = (
+        list(validation) if isinstance(validation, list | tuple) else [] if validation is None else [validation]
+    )
+    if not all(isinstance(each, Scheme) for each in schemes):
+        raise InputError("validation should hold schemes, as in validation=[fb.kfold(k=10), fb.bootstrap()].")
+    return study_from_options({**options, "source": data}, as_kinds(models), schemes)

@@ -1,0 +1,105 @@
+"""The warnings that a run's fits and splits call for."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from ..core.messages import Message, message
+from ..core.result.data import BaselineTable
+from ..core.result.estimates import ValidationSummary, Verdict
+from ..core.result.models import ModelSummary
+from ..models.engine import FinalFit
+from .brief import Brief
+from .refits import Happenings
+from .validation import Validated
+
+FEWEST_EVENTS_PER_PARAMETER = 10
+MARKED_DIFFERENCE = 0.25
+_CHANCE_ERRORS = 2.58  # a difference within this many standard errors of 0 is put down to chance
+
+
+def fit_cautions(finals: dict[str, FinalFit], validated: list[Validated]) -> Iterator[Message]:
+    """One for each model and kind of note, with how many fits gave it."""
+    seen = Happenings()
+    for name, final in finals.items():
+        if final.saved is not None:
+            seen.note(name, final.notes)
+    in_final = set(seen.noted_fits)
+    fits = Counter(dict.fromkeys(finals, 1))
+    for each in validated:
+        seen.add(each.happenings)
+        for models, plan in each.plans:
+            fits.update(dict.fromkeys(models, sum(repeat.count for repeat in plan)))
+    names = defaultdict(list)
+    for (model, note), _ in seen.notes.most_common():
+        names[model, note.code].append(note.name)
+    for (model, code), count in seen.noted_fits.items():
+        serious = code != "r_warning" and (model, code) in in_final
+        yield message(code, serious=serious, model=model, names=names[model, code][:20], count=count, fits=fits[model])
+
+
+def model_cautions(brief: Brief, models: list[ModelSummary], stratified: list[str]) -> Iterator[Message]:
+    outcome = brief.context.dataset.outcome
+    events = int(outcome.y.sum())
+    information = {"survival": events, "binary": min(events, len(outcome.y) - events)}.get(outcome.type, len(outcome.y))
+    for model in models:
+        if model.failure:
+            yield model.failure
+        if model.coefficients and model.parameters and information / model.parameters < FEWEST_EVENTS_PER_PARAMETER:
+            code = "few_rows" if outcome.type == "continuous" else "few_events"
+            ratio, parameters = information / model.parameters, round(model.parameters)
+            yield message(
+                code, serious=ratio < 5, model=model.name, count=information, parameters=parameters, ratio=ratio
+            )
+        tests = {each.term: each.p_value for each in model.proportional_hazards if each.p_value is not None}
+        if tests.get("GLOBAL", 1) < 0.05:
+            yield message("hazards_not_proportional", model=model.name, p_value=tests["GLOBAL"])
+    if 0 < len(stratified) < len(models) and "c_index" in brief.metrics:
+        yield message("concordance_within_strata", serious=True, names=stratified)
+
+
+def validation_cautions(brief: Brief, summary: ValidationSummary, validated: Validated) -> Iterator[Message]:
+    name = summary.name
+    if (share := summary.training_rows / brief.population.rows) < 0.5 - 0.5 / brief.population.size:
+        yield message("small_training_share", validation=name, share=share)
+    for model, why in validated.withheld.items():
+        if why.code != "not_fitted":
+            yield message(f"withheld_{why.code}", serious=True, model=model, validation=name, **why.values)
+    for model, why in validated.without_risk.items():
+        yield message("withheld_no_absolute_risk", serious=True, model=model, validation=name, **why.values)
+    for model in dict.fromkeys(validated.disagreed):
+        yield message("quick_route_disagreed", model=model, validation=name)
+    if summary.failed_splits:
+        yield message("failed_splits", validation=name, count=summary.failed_splits, splits=summary.splits)
+    if summary.unscored_rows:
+        yield message("unscored_rows", validation=name, count=summary.unscored_rows)
+    undefined: dict[str, int] = {}
+    for each in validated.scored.estimates:
+        if each.undefined_splits and each.value is not None:
+            undefined[each.metric] = max(undefined.get(each.metric, 0), each.undefined_splits)
+    if undefined:
+        count = max(undefined.values())
+        serious = undefined.get(brief.select_by, 0) > summary.splits / 5
+        yield message(
+            "undefined_splits",
+            serious=serious,
+            validation=name,
+            names=list(undefined),
+            count=count,
+            splits=summary.splits,
+        )
+
+
+def difference_cautions(validation: str, table: BaselineTable, outcome_names: dict[str, str]) -> Iterator[Message]:
+    """Where the cohorts of one validation differ markedly, and by more than chance."""
+    smallest = min(cohort.rows for cohort in table.cohorts)
+    chance = _CHANCE_ERRORS * (1 / smallest + 1 / (sum(cohort.rows for cohort in table.cohorts) - smallest)) ** 0.5
+    marked = {row.column: row.smd for row in table.rows if row.smd and row.smd > max(MARKED_DIFFERENCE, chance)}
+    if marked:
+        names = [outcome_names.get(column, column) for column in sorted(marked, key=marked.__getitem__, reverse=True)]
+        yield message("cohorts_differ", validation=validation, names=names, largest=max(marked.values()))
+
+
+def verdict_cautions(verdict: Verdict, *, ranked: bool) -> Iterator[Message]:
+    if verdict.leader is None:
+        code = "nothing_selected" if ranked else "selection_scales_differ"
+        yield message(code, serious=True, validation=verdict.validation, metric=verdict.metric)

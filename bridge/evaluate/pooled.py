@@ -1,0 +1,112 @@
+"""Scores all of a repeat's tested rows together: for a fixed model, and for the metrics that small folds ruin."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..metrics.base import Sample, UndefinedError
+from ..metrics.truth import Measure
+from ..r import draws
+from ..schemes.base import FixedInterval
+from ..schemes.population import Population, renumber
+from .assessment import Assessment
+from .brief import Brief
+from .cohort import Cohort
+from .spreads import OverReplicates, OverRows, Spread, Wald
+
+# A larger set is resampled m out of n, and the spread rescaled, so that an interval's cost stays bounded.
+_ENOUGH_ROWS = 2000
+_ENOUGH_EVENTS = 200
+_DRAWS_AT_ONCE = 1_000_000
+
+
+def assess_pooled(
+    brief: Brief, cohort: Cohort, measure: Measure, models: list[str], fixed: FixedInterval | None
+) -> dict[str, Assessment]:
+    """`fixed` is None where the predictions come from many fits, which no closed form allows for."""
+    assessments, values = {}, {}
+    samples = {
+        model: [cohort.sample(index, model, measure) for index in range(len(cohort.repeats))] for model in models
+    }
+    for model in models:
+        found, why = _values(measure, samples[model])
+        if np.isnan(found).all():
+            assessments[model] = Assessment.withheld(why)
+        elif np.isinf(found).any():
+            assessments[model] = Assessment.withheld("not_finite")
+        else:
+            values[model] = found
+    spreads: dict[str, Spread | None] = {}
+    if fixed == "closed_form":
+        ids = None if cohort.ids is None else renumber(cohort.ids[cohort.rows(0, measure.column)])
+        spreads = {model: _closed_form(measure, samples[model][0], ids) for model in values}
+    if resampled := {model: found for model, found in values.items() if spreads.get(model) is None}:
+        spreads |= _row_bootstrap(brief, cohort, measure, samples, resampled, in_full=fixed == "bootstrap")
+    return assessments | {model: Assessment.of(float(np.nanmean(values[model])), spreads[model]) for model in values}
+
+
+def _values(measure: Measure, samples: list[Sample]) -> tuple[Floats, str]:
+    values, why = np.full(len(samples), np.nan), ""
+    for index, sample in enumerate(samples):
+        try:
+            values[index] = measure.value(sample)
+        except UndefinedError as error:
+            why = str(error)
+    return values, why
+
+
+def _closed_form(measure: Measure, sample: Sample, ids: Ints | None) -> Spread | None:
+    metric = measure.metric
+    if metric.influence:
+        return OverRows(metric.influence(sample), ids, is_mean=metric.loss is not None)
+    independent = sample.weights is None and (ids is None or ids.max() + 1 == len(ids))
+    if metric.standard_error and metric.scale and independent:
+        return Wald(metric.standard_error(sample), metric.scale)
+    return None
+
+
+def _row_bootstrap(
+    brief: Brief,
+    cohort: Cohort,
+    measure: Measure,
+    samples: dict[str, list[Sample]],
+    values: dict[str, Floats],
+    *,
+    in_full: bool,
+) -> dict[str, Spread]:
+    """Every model meets the same resamples. The repeats take turns, each against its own value."""
+    deviations: dict[str, list[float]] = {model: [] for model in values}
+    repeats = np.flatnonzero(~np.isnan(np.array(list(values.values()))).any(axis=0))
+    draws.set_seed(brief.seed, brief.context.sample_kind)
+    for turn, repeat in enumerate(repeats.tolist()):
+        observed = samples[next(iter(values))][repeat]
+        ids = None if cohort.ids is None else renumber(cohort.ids[cohort.rows(repeat, measure.column)])
+        population = Population(observed.y, observed.task in ("binary", "survival"), ids)
+        size = population.size if in_full else _resample_size(population)
+        shrink = math.sqrt(size / population.size)
+        for rows in _resamples(population, size, len(range(turn, brief.interval_replicates, len(repeats)))):
+            for model, found in values.items():
+                resampled = measure.value_or_nan(samples[model][repeat].take(rows))
+                deviations[model].append(shrink * (resampled - found[repeat]))
+    spreads: dict[str, Spread] = {}
+    for model, listed in deviations.items():
+        each = np.array(listed)
+        if measure.metric.biased_by_noise and np.isfinite(each).any():
+            each -= np.median(each[np.isfinite(each)])
+        spreads[model] = OverReplicates(each, "row_bootstrap")
+    return spreads
+
+
+def _resample_size(population: Population) -> int:
+    rarer = min(population.y.mean(), 1 - population.y.mean()) if population.has_event else 1
+    wanted = max(_ENOUGH_ROWS, _ENOUGH_EVENTS / rarer) if rarer else population.size
+    return min(population.size, math.ceil(wanted))
+
+
+def _resamples(population: Population, size: int, count: int) -> Iterator[Ints]:
+    step = max(1, _DRAWS_AT_ONCE // size)
+    for start in range(0, count, step):
+        drawn = draws.sample(population.size, size * min(step, count - start), replace=True)
+        yield from map(population.rows_of, drawn.reshape(-1, size).astype(np.intp))

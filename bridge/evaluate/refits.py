@@ -1,0 +1,218 @@
+"""Refits models over a run of splits. Runs in a worker."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Mask
+from ..core.plan import Plan, Round
+from ..core.predictions import Predictions
+from ..metrics.partial_likelihood import CV_DEVIANCE, held_out_deviance
+from ..metrics.truth import Measure
+from ..models.engine import Engine, Note, Route
+from ..schemes import Bootstrap, Scheme
+from .brief import Brief
+from .standing import Standing, Tally
+
+QUICK_ROUTE_TOLERANCE = 1e-8
+_MOST_CHECKED_ROWS = 5000
+
+
+class Piece(NamedTuple):
+    """Some folds of one repeat."""
+
+    repeat: int
+    round: Round
+    folds: range
+
+
+@dataclass
+class Happenings:
+    """Counts of what fits reported, by model."""
+
+    notes: Counter[tuple[str, Note]] = field(default_factory=Counter)
+    noted_fits: Counter[tuple[str, str]] = field(default_factory=Counter)  # by the note's code
+    kept: Counter[tuple[str, str]] = field(default_factory=Counter)  # by term
+    fitted: Counter[str] = field(default_factory=Counter)
+
+    def note(self, model: str, notes: Sequence[Note]) -> None:
+        self.notes.update((model, note) for note in notes)
+        self.noted_fits.update((model, code) for code in dict.fromkeys(note.code for note in notes))
+
+    def add(self, other: "Happenings") -> None:
+        for name, counts in vars(other).items():
+            getattr(self, name).update(counts)
+
+
+@dataclass(frozen=True)
+class Refits:
+    tally: Tally
+    happenings: Happenings
+    scores: Floats  # those that only the refit can give: [split, model] or, for the bootstrap, more
+    held_out: list[tuple[int, Ints, Floats]] = field(default_factory=list)  # repeat, rows, [model, row, column]
+    unscored: list[int] = field(default_factory=list)  # the bootstrap's test rows that went unscored, by split
+
+
+@dataclass(frozen=True)
+class Job:
+    routes: dict[str, Route]  # by model, in order
+    standing: Standing
+    leaves_one_out: bool = False
+
+
+def draw_plans(brief: Brief, scheme: Scheme) -> list[Plan]:
+    return scheme.plans(brief.population, brief.seed, brief.context.sample_kind, len(brief.models))
+
+
+def choose_routes(brief: Brief, models: Sequence[str], rounds: Plan) -> tuple[Job, list[str], bool]:
+    """Checks each quick route against the formula call. Also names those that failed, and says if all is instant."""
+    leaves_one_out = rounds[0].count == brief.population.rows and brief.population.ids is None
+    splits = [each.split(fold) for each in rounds for fold in range(min(each.count, 3))][:3]
+    routes: dict[str, Route] = {}
+    disagreed = []
+    for name in models:
+        engine = brief.engines[name]
+        agrees = _agrees(brief, engine, splits, leaves_one_out) if brief.quick and engine.has_quick_route else None
+        routes[name] = "quick" if agrees else "formula"
+        if agrees is False:
+            disagreed.append(name)
+    job = Job(routes, Standing(brief.context.task == "survival"), leaves_one_out)
+    return job, disagreed, all(_at_once(brief, job, name) for name in models)
+
+
+def refit_folds(brief: Brief, *, job: Job, pieces: Sequence[Piece]) -> Refits:
+    happenings = Happenings()
+    tallies, deviances = [], []
+    held_out: list[tuple[int, Ints, Floats]] = []
+    for piece in pieces:
+        labels = piece.round.labels
+        rows = np.flatnonzero((labels >= piece.folds.start) & (labels < piece.folds.stop))
+        folds = labels[rows] - piece.folds.start
+        tables, failed, deviance = _refit_piece(brief, job, piece, rows, folds, happenings)
+        lost = np.zeros((*failed.shape, tables.shape[2]), int)
+        model, row, column = np.nonzero(np.isnan(tables))
+        np.add.at(lost, (folds[row], model, column), 1)
+        tallies.append(Tally(failed, lost, np.bincount(folds, minlength=len(failed))))
+        deviances.append(deviance)
+        held_out.append((piece.repeat, rows, tables))
+    return Refits(Tally.joined(tallies), happenings, np.concatenate(deviances), held_out)
+
+
+def refit_resamples(brief: Brief, *, job: Job, pieces: Sequence[Piece], scheme: Bootstrap) -> Refits:
+    """Scores each replicate at once, on its own rows and on its test rows, as its predictions are not kept."""
+    measures, truth, size = brief.measures(), brief.context.truth, brief.population.rows
+    happenings, everyone = Happenings(), np.arange(size)
+    shape = (len(pieces), len(job.routes))
+    tally = Tally(np.ones(shape, bool), np.zeros((*shape, brief.prediction_columns), int), np.zeros(len(pieces), int))
+    scores = np.full((*shape, len(measures), 2), np.nan)
+    unscored = []
+    for index, piece in enumerate(pieces):
+        train = piece.round.split(0)[0]
+        counts = np.bincount(train, minlength=size)
+        tested = np.ones(size, bool) if scheme.tests_all_rows else counts == 0
+        tally.tested[index] = np.count_nonzero(tested)
+        predictions = _refit_each(brief, job, list(job.routes), (piece.repeat, 0), train, everyone, happenings)
+        usable = [job.standing.usable(predictions, column, size) for column in range(brief.prediction_columns)]
+        unscored.append(max(int(np.count_nonzero(tested & ~each)) for each in usable))
+        for position, name in enumerate(job.routes):
+            if name not in predictions:
+                continue
+            tally.failed[index, position] = False
+            tally.lost[index, position] = tested @ np.isnan(predictions[name].table).astype(np.int32)
+            strata, family = brief.engines[name].strata(brief.context.dataset), brief.models[name].deviance_family
+            for slot, measure in enumerate(measures):
+                if job.standing.why_not(name, measure.column):
+                    continue
+                sample, known = truth.sample(measure, predictions[name], strata, family), usable[measure.column]
+                if measure.metric.pooled:
+                    own = sample.take(train[known[train]])
+                else:  # copies of a row are exactly a weight here, and there are a third fewer rows to rank
+                    own = sample._replace(weights=counts * sample.row_weights).take(
+                        np.flatnonzero(known & (counts > 0))
+                    )
+                test = sample if (known & tested).all() else sample.take(np.flatnonzero(known & tested))
+                scores[index, position, slot] = measure.value_or_nan(own), measure.value_or_nan(test)
+    return Refits(tally, happenings, scores, unscored=unscored)
+
+
+def _at_once(brief: Brief, job: Job, model: str) -> bool:
+    return job.leaves_one_out and job.routes[model] == "quick" and brief.engines[model].leaves_one_out_at_once
+
+
+def _refit_piece(
+    brief: Brief, job: Job, piece: Piece, rows: Ints, folds: Ints, happenings: Happenings
+) -> tuple[Floats, Mask, Floats]:
+    models, size = list(job.routes), brief.population.rows
+    tables = np.full((len(models), len(rows), brief.prediction_columns), np.nan)
+    pending = np.ones((len(piece.folds), len(models)), bool)
+    for position, name in enumerate(models):
+        if _at_once(brief, job, name):
+            tables[position] = brief.engines[name].leave_one_out().table[rows]
+            pending[folds, position] = np.isnan(tables[position, :, 0])
+    failed, deviances = np.zeros_like(pending), np.full(pending.shape, np.nan)
+    wants_deviance = CV_DEVIANCE.name in brief.metrics
+    for index in np.flatnonzero(pending.any(axis=1)).tolist():
+        train, test = piece.round.split(piece.folds[index])
+        due = [name for name, is_due in zip(models, pending[index], strict=True) if is_due]
+        wanted = np.arange(size) if wants_deviance else test
+        predictions = _refit_each(brief, job, due, (piece.repeat, piece.folds[index]), train, wanted, happenings)
+        slots = np.flatnonzero(folds == index)
+        for name in due:
+            position = models.index(name)
+            if name not in predictions:
+                failed[index, position] = True
+                continue
+            tables[position, slots] = predictions[name].table[test] if wants_deviance else predictions[name].table
+            if wants_deviance and (ties := brief.models[name].partial_likelihood_ties):
+                strata = brief.engines[name].strata(brief.context.dataset)
+                sample = brief.context.truth.sample(Measure(CV_DEVIANCE), predictions[name], strata)
+                usable = job.standing.usable(predictions, 0, size) & ~np.isnan(sample.prediction)
+                deviances[index, position] = held_out_deviance(sample, train, test[usable[test]], ties)
+    return tables, failed, deviances
+
+
+def _refit_each(
+    brief: Brief, job: Job, models: list[str], split: tuple[int, int], train: Ints, test: Ints, happenings: Happenings
+) -> dict[str, Predictions]:
+    """The predictions of the models that could be fitted."""
+    predictions = {}
+    for name in models:
+        seed = brief.fit_seed(name, split)
+        refit = brief.engines[name].refit(train, test, seed, brief.refit_horizons, job.routes[name])
+        if refit.notes:
+            happenings.note(name, refit.notes)
+        if refit.kept is not None:
+            happenings.fitted[name] += 1
+            happenings.kept.update((name, term) for term in refit.kept)
+        if refit.predictions is not None:
+            predictions[name] = refit.predictions
+    return predictions
+
+
+def _agrees(brief: Brief, engine: Engine, splits: list[tuple[Ints, Ints]], leaves_one_out: bool) -> bool | None:
+    """By the first split that the quick route answers; None where it answers none. A large one is tried thinned."""
+    at_once = leaves_one_out and engine.leaves_one_out_at_once
+    if len(splits[0][0]) > _MOST_CHECKED_ROWS and not at_once:
+        splits = [(_thinned(splits[0][0]), _thinned(splits[0][1])), *splits]
+    for train, test in splits:
+        quick = engine.leave_one_out().take(test) if at_once else None
+        if quick is None or np.isnan(quick.score).all():
+            quick = engine.quick_refit(train, test, brief.refit_horizons)
+        if quick is None or np.isnan(quick.score).all():
+            continue
+        plain = engine.refit(train, test, 0, brief.refit_horizons, "formula").predictions
+        if plain is None:
+            return False
+        gaps, scale = quick.table - plain.table, np.nanmax(np.abs(plain.table), axis=0, initial=1)
+        if brief.horizons:  # a Cox score is defined only up to a constant
+            gaps[:, 0] -= np.nanmean(gaps[:, 0])
+        same_rows = np.array_equal(np.isnan(quick.table), np.isnan(plain.table))
+        return same_rows and not (np.abs(gaps) > QUICK_ROUTE_TOLERANCE * scale).any()
+    return None
+
+
+def _thinned(rows: Ints) -> Ints:
+    return rows[:: -(-len(rows) // _MOST_CHECKED_ROWS) or 1]

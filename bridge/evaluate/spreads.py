@@ -1,0 +1,126 @@
+"""The sampling error of an estimate, in forms that give its interval and can be differenced between models."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.result.estimates import IntervalMethod
+from ..metrics.base import Scale
+from ..r.draws import critical_value
+
+
+class Interval(NamedTuple):
+    lower: float
+    upper: float
+    se: float
+    method: IntervalMethod
+
+
+def to_scale(value: float, scale: Scale) -> float:
+    """NaN at the scale's ends."""
+    if scale == "identity":
+        return value
+    if value <= 0 or (scale == "logit" and value >= 1):
+        return math.nan
+    return math.log(value) if scale == "log" else math.log(value / (1 - value))
+
+
+def from_scale(value: float, scale: Scale) -> float:
+    if scale == "identity":
+        return value
+    return math.exp(min(value, 700)) if scale == "log" else (1 + math.tanh(value / 2)) / 2
+
+
+def _symmetric(value: float, se: float, df: float, method: IntervalMethod) -> Interval:
+    reach = critical_value(df) * se
+    return Interval(value - reach, value + reach, se, method)
+
+
+@dataclass(frozen=True)
+class OverSplits:
+    """Nadeau and Bengio's (2003) corrected t: splits share training rows, so their scores are correlated."""
+
+    values: Floats  # NaN where undefined
+    weights: Floats | None
+    test_to_train: float
+
+    @property
+    def mean(self) -> float:
+        defined = ~np.isnan(self.values)
+        if not defined.any():
+            return math.nan
+        if self.weights is None:
+            return float(self.values[defined].mean())
+        return float(np.average(self.values[defined], weights=self.weights[defined]))
+
+    def minus(self, other: Self) -> Self:
+        return replace(self, values=self.values - other.values)
+
+    def interval(self, value: float) -> Interval | None:
+        defined = ~np.isnan(self.values)
+        if (count := int(defined.sum())) < 2:
+            return None
+        deviations = self.values[defined] - value
+        if self.weights is not None:
+            deviations *= self.weights[defined] / self.weights[defined].mean()
+        variance = (1 / count + self.test_to_train) * float(deviations @ deviations) / (count - 1)
+        return _symmetric(value, math.sqrt(variance), count - 1, "nadeau_bengio")
+
+
+@dataclass(frozen=True)
+class OverRows:
+    """From each row's influence on a fixed model's score, summed within ids."""
+
+    influence: Floats
+    ids: Ints | None
+    is_mean: bool  # a plain mean gets the exact t interval
+
+    def minus(self, other: Self) -> Self:
+        return replace(self, influence=self.influence - other.influence)
+
+    def interval(self, value: float) -> Interval | None:
+        sums = self.influence if self.ids is None else np.bincount(self.ids, self.influence)
+        if (count := len(sums)) < 2:
+            return None
+        if self.is_mean:
+            return _symmetric(value, math.sqrt(float(sums @ sums) * count / (count - 1)), count - 1, "influence")
+        return _symmetric(value, math.sqrt(float(sums @ sums)), math.inf, "influence")
+
+
+@dataclass(frozen=True)
+class Wald:
+    se: float  # on `scale`
+    scale: Scale
+
+    def minus(self, other: Self) -> None:
+        return None
+
+    def interval(self, value: float) -> Interval | None:
+        lower, upper, _, method = _symmetric(to_scale(value, self.scale), self.se, math.inf, "wald")
+        se = self.se * (value if self.scale == "log" else 1)
+        return Interval(from_scale(lower, self.scale), from_scale(upper, self.scale), se, method)
+
+
+@dataclass(frozen=True)
+class OverReplicates:
+    deviations: Floats  # of each replicate from the estimate; NaN where undefined
+    method: IntervalMethod
+
+    def minus(self, other: Self) -> Self | None:
+        return replace(self, deviations=self.deviations - other.deviations) if self.method == other.method else None
+
+    def interval(self, value: float) -> Interval | None:
+        defined = self.deviations[np.isfinite(self.deviations)]
+        if len(defined) < max(2, 0.8 * len(self.deviations)):
+            return None
+        # With few replicates, R's type 6 keeps its coverage where the default type 7 is too narrow.
+        lower, upper = np.quantile(
+            defined, [0.025, 0.975], method="weibull" if self.method == "row_bootstrap" else "linear"
+        )
+        return Interval(value + lower, value + upper, float(defined.std(ddof=1)), self.method)
+
+
+Spread = OverSplits | OverRows | Wald | OverReplicates

@@ -1,0 +1,67 @@
+kinds$glm <- list(
+  bind = function(model) {
+    options <- model$options
+    model$family <- do.call(options$family, c(list(link = options$link), variance = options$variance))
+    bind_regression(model, glm_solver)
+  },
+  fit = function(model, data, horizons) {
+    fitted <- linear_fitted(model, formula_fit(model, data, bquote(glm(family = .(model$family)))), data)
+    fitted$predictor$link <- model$family$link
+    fitted$notes$separation <- separated_terms(fitted$fit, fitted$design$x)
+    c(fitted, list(predictions = linear_table(fitted$predictor, fitted$eta)))
+  },
+  predict = predict_linear,
+  describe = function(model, fitted, data) {
+    fit <- fitted$fit
+    family <- model$family
+    fixed <- family$family %in% c("binomial", "poisson")
+    spread <- if (fixed) 1 else sqrt(sum(fit$weights * fit$residuals^2) / fit$df.residual)
+    ratio <- switch(family$link,
+      logit = "odds",
+      log = if (model$outcome == "binary") "risk" else if (endsWith(family$family, "poisson")) "rate" else "mean"
+    )
+    c(
+      describe_linear(fitted$predictor, fitted$design$term, spread * unscaled_se(fit), if (fixed) Inf else fit$df.residual),
+      likelihood_criteria(fit, family$family),
+      list(ratio = ratio, coefficient_interval = if (fixed) "wald" else "t")
+    )
+  }
+)
+
+# The terms whose estimates would go on growing: one more step of the fit still moves them.
+separated_terms <- function(fit, x) {
+  family <- fit$family
+  if (!can_separate(family) || family$link %in% c("identity", "sqrt") || !fit$rank) return(NULL)
+  weights <- fit$prior.weights * family$mu.eta(fit$linear.predictors)^2 / family$variance(fit$fitted.values)
+  # Separation leaves a trace: fitted values at the edge. Without one, the extra step can be saved.
+  if (min(family$variance(fit$fitted.values)) > 1e-3) return(NULL)
+  x <- x[, !is.na(coef(fit)), drop = FALSE]
+  step <- lm.wfit(x, fit$residuals, weights, tol = 1e-12)$coefficients
+  step[is.na(step)] <- 0
+  if (max(abs(x %*% step)) <= moving_step) return(NULL)
+  reach <- abs(step) * apply(abs(x), 2, max)
+  names(step)[reach > 0.01 * min(max(reach), 1)]
+}
+
+glm_solver <- function(design, model) {
+  basis <- conditioned_basis(design$x)
+  if (is.null(basis)) return(NULL)
+  family <- model$family
+  y <- model$data$.y
+  weights <- model$data$.weights
+  start <- list2env(list(y = y, nobs = length(y), weights = weights %||% rep(1, length(y)), family = family))
+  start$start <- start$etastart <- start$mustart <- NULL
+  suppressWarnings(eval(family$initialize, start))
+  eta <- family$linkfun(start$mustart)
+  # glm.fit warns of fitted values this near the edge, and the warning must be seen.
+  edge <- 10 * .Machine$double.eps
+  allowed <- switch(family$family, binomial = c(edge, 1 - edge), poisson = c(edge, Inf), c(-Inf, Inf))
+  function(train, horizons) {
+    counts <- tabulate(train, length(y))
+    rows <- which(counts > 0L)
+    own <- if (length(rows) == length(train)) weights[rows] else counts[rows] * weights[rows] %||% 1
+    fit <- irls(basis$z[rows, , drop = FALSE], y[rows], own, design$offset[rows], family, eta[rows], basis$scale)
+    if (is.null(fit) || min(fit$mu) < allowed[1] || max(fit$mu) > allowed[2]) return(NULL)
+    list(link = family$link, coefficients = basis$back %*% fit$coefficients)
+  }
+}

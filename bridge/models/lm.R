@@ -1,0 +1,70 @@
+kinds$lm <- list(
+  bind = function(model) {
+    bind_regression(model, lm_solver)
+    model$leaves_one_out <- !is.null(model$solver)
+  },
+  fit = function(model, data, horizons) {
+    fitted <- linear_fitted(model, formula_fit(model, data, quote(lm())), data)
+    fitted$predictor$link <- "identity"
+    c(fitted, list(predictions = linear_table(fitted$predictor, fitted$eta)))
+  },
+  predict = predict_linear,
+  describe = function(model, fitted, data) {
+    fit <- fitted$fit
+    spread <- sqrt(deviance(fit) / fit$df.residual)
+    c(
+      describe_linear(fitted$predictor, fitted$design$term, spread * unscaled_se(fit), fit$df.residual),
+      likelihood_criteria(fit, "gaussian"),
+      list(residual_sd = spread, coefficient_interval = "t")
+    )
+  }
+)
+
+# As summary.lm and summary.glm have it, with NA for an aliased term.
+unscaled_se <- function(fit) {
+  se <- rep(NA_real_, length(coef(fit)))
+  kept <- seq_len(fit$rank)
+  if (fit$rank) se[fit$qr$pivot[kept]] <- sqrt(diag(chol2inv(fit$qr$qr[kept, kept, drop = FALSE])))
+  se
+}
+
+# Least squares from the cross-products of all rows, corrected by those that a split leaves out or repeats.
+lm_solver <- function(design, model) {
+  basis <- conditioned_basis(design$x)
+  if (is.null(basis)) return(NULL)
+  z <- basis$z
+  weights <- model$data$.weights
+  target <- model$data$.y - design$offset %||% 0
+  if (!is.null(weights)) target <- target * weights
+  gram <- if (is.null(weights)) basis$gram else crossprod(z * sqrt(weights))
+  function(train, horizons) {
+    counts <- tabulate(train, nrow(z))
+    if (max(counts) == 1L && 2 * length(train) > nrow(z)) {
+      out <- which(counts == 0L)
+      left_out <- z[out, , drop = FALSE]
+      own <- gram - crossprod(if (is.null(weights)) left_out else left_out * sqrt(weights[out]))
+    } else {
+      used <- which(counts > 0L)
+      own <- crossprod(z[used, , drop = FALSE] * sqrt(counts[used] * weights[used] %||% 1))
+    }
+    solution <- solve_gram(own, crossprod(z, counts * target), basis$scale)
+    if (!is.null(solution)) list(link = "identity", coefficients = basis$back %*% solution)
+  }
+}
+
+# Each row's prediction by the fit without it, from the hat values. NA where a row all but fixes its own fit.
+leave_one_out <- function(model) {
+  whole <- model$whole
+  rows <- nrow(model$data)
+  held_out <- rep(NA_real_, rows)
+  if (whole$shared && !is.null(model$solve_whole)) {
+    prepared <- environment(model$solve_whole)
+    hat <- rowSums((prepared$z %*% backsolve(chol(prepared$gram), diag(ncol(prepared$z))))^2) * prepared$weights %||% 1
+    fit <- model$solve_whole(seq_len(rows), NULL)
+    if (!is.null(fit)) {
+      held_out <- (linear_part(whole$design, fit$coefficients) - hat * model$data$.y) / (1 - hat)
+      held_out[hat > 0.999] <- NA
+    }
+  }
+  cbind(held_out, held_out)
+}

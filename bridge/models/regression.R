@@ -1,0 +1,120 @@
+# What lm, glm and coxph share: the formula call, stepwise selection, and the quick route.
+#
+# A quick route is `model$solver(design, model)`. It prepares once for a design and returns a function of the
+# training rows, which gives a predictor's parts or NULL. With NULL, the split goes to the formula call.
+
+most_columns <- 2000
+
+bind_regression <- function(model, solver) {
+  if (length(model$right$columns) > most_columns) {
+    stop("it has over ", most_columns, " columns, which calls for the lasso or a forest")
+  }
+  if (is.null(model$options$step)) model$solver <- solver
+  model$is_cox <- model$outcome == "survival"
+  delayedAssign("whole", whole_design(model), assign.env = model)
+  delayedAssign("solve_whole", solver(model$whole$design, model), assign.env = model)
+}
+
+# `fitter` is quoted, with any options in place. The call is made where step() can make it again.
+formula_fit <- function(model, data, fitter) {
+  response <- if (model$is_cox) quote(Surv(.time, .y)) else quote(.y)
+  home <- list2env(list(.data = data), parent = formula_scope)
+  fitter$formula <- `environment<-`(formula_of(response, model$right), home)
+  fitter$data <- quote(.data)
+  fitter$na.action <- quote(na.pass)
+  if (!is.null(data$.weights)) fitter$weights <- quote(.weights)
+  if (!is.null(data$.cluster)) fitter$cluster <- quote(.cluster)
+  home$.fit <- eval(fitter, home)
+  if (is.null(model$options$step)) return(home$.fit)
+  penalty <- if (model$options$step == "aic") 2 else log(nobs(home$.fit))
+  strata <- grep("^strata\\(", labels(terms(home$.fit)), value = TRUE)
+  # Strata define the likelihood, so AIC cannot judge them.
+  scope <- list(lower = reformulate(c("1", strata)))
+  eval(bquote(step(.fit, .(scope), direction = "backward", trace = 0, k = .(penalty))), home)
+}
+
+# The predictor, less its link or baseline, and the training rows' design and linear predictor.
+linear_fitted <- function(model, fit, data) {
+  frame <- fit$model
+  plain <- model$right$plain && is.null(model$options$step)
+  blueprint <- if (plain) {
+    learn_blueprint(model$right, data, !model$is_cox, model$is_cox)
+  } else {
+    blueprint_of(terms(fit), frame, !model$is_cox, model$is_cox)
+  }
+  design <- build_design(blueprint, data)
+  coefficients <- coef(fit) %||% numeric()
+  if (!identical(as.character(names(coefficients)), as.character(colnames(design$x)))) {
+    stop("the formula's terms cannot be rebuilt for new rows")
+  }
+  eta <- linear_part(design, coefficients)
+  # R's own values differ from these by a constant at most. More would mean wrong predictions.
+  gap <- eta - (fit$linear.predictors %||% fit$fitted.values)
+  if (!isTRUE(max(gap) - min(gap) <= 1e-5 * max(1, abs(eta)))) stop("the fit is too unstable to apply to new rows")
+  list(
+    fit = fit, design = design, eta = eta,
+    predictor = list(blueprint = blueprint, coefficients = coefficients),
+    notes = list(aliased = names(coefficients)[is.na(coefficients)]),
+    kept = if (!is.null(model$options$step)) as.character(labels(terms(fit)))
+  )
+}
+
+# The design of all rows, and whether a split may share it.
+whole_design <- function(model) {
+  gaps <- model$impute && anyNA(unclass(model$data)[model$right$columns], recursive = TRUE)
+  data <- if (gaps) fill_gaps(model$data, learn_fills(model$data, model$right$columns)) else model$data
+  blueprint <- learn_blueprint(model$right, data, !model$is_cox)
+  factors <- if (length(blueprint$factors)) unclass(held_frame(blueprint, data)$frame)[names(blueprint$factors)]
+  list(design = build_design(blueprint, data), factors = factors, shared = !gaps && same_span_in_any_rows(blueprint))
+}
+
+# poly() and scale() learn from the rows, but beside their lower-order terms they always span the same space.
+same_span_in_any_rows <- function(blueprint) {
+  terms <- blueprint$terms
+  present <- attr(terms, "factors") > 0
+  all(vapply(learning_variables(terms), function(position) {
+    variable <- variables_of(terms)[[position]]
+    if (!is_call_to(variable, "poly") && !is_call_to(variable, "scale")) return(FALSE)
+    rest <- present[, present[position, ], drop = FALSE]
+    rest[position, ] <- FALSE
+    known <- cbind(present, if (attr(terms, "intercept")) FALSE)
+    all(apply(rest, 2, function(margin) any(colSums(known != margin) == 0)))
+  }, NA))
+}
+
+quick_refit <- function(model, train, test, horizons) {
+  tryCatch(quick_table(model, train, test, horizons), error = function(condition) NULL, warning = function(condition) NULL)
+}
+
+quick_table <- function(model, train, test, horizons) {
+  whole <- model$whole
+  has_every_level <- function(values) all(tabulate(.subset(values, train), nlevels(values)) > 0)
+  if (whole$shared && all(vapply(whole$factors, has_every_level, NA))) {
+    design <- whole$design
+    solve <- model$solve_whole
+  } else {
+    data <- model$data
+    if (model$impute) data <- fill_gaps(data, learn_fills(take_rows(data, train), model$right$columns))
+    design <- build_design(learn_blueprint(model$right, take_rows(data, train), !model$is_cox), data)
+    solve <- model$solver(design, model)
+  }
+  predictor <- if (!is.null(solve)) solve(train, horizons)
+  if (is.null(predictor)) return(NULL)
+  eta <- predictor$eta %||% linear_part(design, predictor$coefficients)
+  linear_table(predictor, eta[test], design$strata[test])
+}
+
+# Irregular weights keep a combination of the columns out of every smaller span, and draw no random numbers.
+design_probe <- function(model) {
+  if (is.null(model$solver)) return(NULL)
+  design <- model$whole$design
+  size <- sqrt(colMeans(design$x^2))
+  linear_part(design, (2 + sin(seq_along(size)^2)) / replace(size, size == 0, 1))
+}
+
+spans <- function(model, probes) {
+  design <- model$whole$design
+  probes <- probes - design$offset %||% 0
+  left <- qr.resid(qr(cbind(design$x, if (model$is_cox) 1)), probes)
+  colSums(left^2) <= 1e-16 * pmax(colSums(probes^2), 1e-12)
+}
