@@ -1,0 +1,62 @@
+"""A composed document with its fonts, templates and drawn figures, shared by the formats written from it."""
+
+from functools import cached_property
+from pathlib import Path
+from threading import RLock
+from typing import TYPE_CHECKING
+
+from ..core.errors import InputError
+from ..core.messages import locale
+from ..core.result import Findings
+from .document import Document, Figure
+
+if TYPE_CHECKING:
+    from .charts.sheet import Sheet
+    from .fonts import Typefaces
+
+# matplotlib's settings and Pango's font map belong to the whole process.
+TYPESETTING = RLock()
+
+
+def language_text(language: str) -> str:
+    """Every character that a language's sentences use."""
+    return str(locale(language))
+
+
+class Edition:
+    def __init__(self, document: Document, findings: Findings, templates: Path | None = None) -> None:
+        if templates is not None and not templates.is_dir():
+            raise InputError(f'The templates folder "{templates}" does not exist.')
+        self.document = document
+        self.findings = findings
+        self.templates = templates and templates.resolve()
+        self._sheets: dict[Figure, Sheet] = {}
+        self._svgs: dict[Figure, str] = {}
+
+    @cached_property
+    def typefaces(self) -> "Typefaces":
+        from .fonts import typefaces
+
+        own = self.templates.rglob("*.html") if self.templates else []
+        texts = [language_text(self.document.language), *(path.read_text(encoding="utf-8") for path in own)]
+        return typefaces("".join([*texts, self.findings.model_dump_json(exclude={"curves"})]))
+
+    def image(self, figure: Figure, format: str, *, dpi: int = 600) -> bytes:
+        """As a file that stands alone."""
+        return self._sheet(figure).image(format, dpi)
+
+    def svg(self, figure: Figure) -> str:
+        """With live text, in the report's own fonts."""
+        if figure not in self._svgs:
+            self._svgs[figure] = self._sheet(figure).page_svg()
+        return self._svgs[figure]
+
+    def width(self, figure: Figure) -> float:
+        return self._sheet(figure).width
+
+    def _sheet(self, figure: Figure) -> "Sheet":
+        from .charts.sheet import Sheet
+
+        if figure not in self._sheets:
+            self._sheets[figure] = Sheet(self.typefaces, figure.draw)
+        return self._sheets[figure]

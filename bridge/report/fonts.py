@@ -1,0 +1,144 @@
+"""Cuts the installed fonts down to static ones that hold just a report's characters.
+
+WeasyPrint needs most of a second for each weight of a variable font, and matplotlib draws one at its thinnest.
+HarfBuzz makes the static subset in milliseconds, and it is small enough to embed in the HTML.
+"""
+
+import os
+import shutil
+import string
+import subprocess
+import sys
+import unicodedata
+from base64 import b64encode
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import uharfbuzz
+
+from ..core.errors import MissingDependencyError
+
+SANS, SERIF = "Report Sans", "Report Serif"
+_SANS_STACK = (
+    "Noto Sans,Liberation Sans,Arial,Noto Sans Math,"
+    "Noto Sans CJK SC,Source Han Sans SC,PingFang SC,Microsoft YaHei,WenQuanYi Micro Hei,DejaVu Sans"
+)
+_SERIF_STACK = "Noto Serif,Liberation Serif,Times New Roman,DejaVu Serif"
+_FONTCONFIG_WEIGHT = {400: 80, 700: 200}
+_ALWAYS = frozenset(
+    string.ascii_letters + string.digits + string.punctuation + " \u00a0\u2007\u2008−–—×…•≈∞⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
+)
+_SHARED_WITH_CHINESE = frozenset("“”")  # full-width in Chinese prose, though a Latin font has them too
+
+
+@dataclass(frozen=True)
+class Face:
+    family: str
+    weight: int
+    italic: bool
+    characters: frozenset[str]
+    path: Path
+
+
+@cache
+def _installed(stack: str, weight: int, italic: bool) -> list[tuple[str, int]]:
+    """Font files and their indices, the best match first."""
+    search = os.pathsep.join([str(Path(sys.prefix, "bin")), *os.get_exec_path()])
+    program = shutil.which("fc-match", path=search)
+    if program is None:
+        raise MissingDependencyError("Fonts are found with fontconfig. Install it: `apt install fontconfig`.")
+    pattern = f"{stack}:weight={_FONTCONFIG_WEIGHT[weight]}:slant={100 * italic}"
+    command = [program, "--sort", "--format", "%{file}\t%{index}\t%{color}\n", pattern]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    fonts = (line.split("\t") for line in lines)
+    # The high bits of an index name one instance of a variable font.
+    return [(file, int(index) & 0xFFFF) for file, index, colour in fonts if colour != "True"]
+
+
+def _subset(font: uharfbuzz.Face, characters: frozenset[str], weight: int) -> bytes:
+    request = uharfbuzz.SubsetInput()
+    request.unicode_set.update(set(map(ord, characters)))
+    request.flags = uharfbuzz.SubsetFlags.NO_HINTING
+    request.layout_feature_tag_set.discard(int.from_bytes(b"liga"))  # so that "fit" can be searched for
+    if font.has_var_data:
+        request.pin_all_axes_to_default(font)
+        request.pin_axis_location(font, "wght", min(weight, 600))
+    return bytes(uharfbuzz.subset(font, request).blob.data)
+
+
+class Typefaces:
+    def __init__(self, characters: frozenset[str]) -> None:
+        self._folder = TemporaryDirectory(prefix="foldbridge-fonts-")
+        self.faces = [*self._cover(characters, 400), *self._cover(characters, 700)]
+        for family, stack, weight, italic in [
+            (SANS, _SANS_STACK, 400, True),
+            (SANS, _SANS_STACK, 700, True),
+            (SERIF, _SERIF_STACK, 400, False),
+            (SERIF, _SERIF_STACK, 400, True),
+            (SERIF, _SERIF_STACK, 700, False),
+        ]:
+            self.faces.append(next(self._cut(characters, family, stack, weight, italic)))
+
+    def _cut(self, characters: frozenset[str], family: str, stack: str, weight: int, italic: bool) -> Iterator[Face]:
+        """From each font in turn, the characters that those before it lack."""
+        chinese = "。" in characters
+        for file, index in _installed(stack, weight, italic):
+            font = uharfbuzz.Face(uharfbuzz.Blob.from_file_path(file), index)
+            known = font.unicodes
+            covered = frozenset(each for each in characters if ord(each) in known)
+            if chinese and ord("。") not in known:
+                covered -= _SHARED_WITH_CHINESE
+            if covered:
+                data = _subset(font, covered, weight)
+                path = Path(self._folder.name, f"{sha256(data).hexdigest()[:16]}.ttf")
+                path.write_bytes(data)
+                yield Face(family, weight, italic, covered, path)
+                characters -= covered
+            if not characters:
+                return
+
+    def _cover(self, characters: frozenset[str], weight: int) -> list[Face]:
+        faces = list(self._cut(characters, SANS, _SANS_STACK, weight, False))
+        if lacking := sorted(characters.difference(*(face.characters for face in faces)), reverse=True):
+            shown = ", ".join(f"{each} (U+{ord(each):04X})" for each in lacking[:3])
+            raise MissingDependencyError(
+                f"No installed font has {shown}, so the report would show empty boxes. For Chinese, run "
+                "`apt install fonts-noto-cjk` or `conda install -c conda-forge font-ttf-noto-cjk`. For any other "
+                "character, install a font that has it, such as those of fonts-noto-core, or take it out of the study."
+            )
+        return faces
+
+    @cached_property
+    def css(self) -> str:
+        return "".join(
+            f'@font-face{{font-family:"{face.family}";font-weight:{face.weight};'
+            f"font-style:{'italic' if face.italic else 'normal'};"
+            f"src:url(data:font/ttf;base64,{b64encode(face.path.read_bytes()).decode()})}}\n"
+            for face in reversed(self.faces)
+        )
+
+    @cached_property
+    def advances(self) -> dict[str, float]:
+        """The width of each character of the figures' type, in ems."""
+        widths = {}
+        for face in self.faces:
+            if (face.family, face.weight, face.italic) == (SANS, 400, False):
+                font = uharfbuzz.Font(uharfbuzz.Face(face.path.read_bytes()))
+                for character in face.characters:
+                    widths[character] = (
+                        font.get_glyph_h_advance(font.get_nominal_glyph(ord(character))) / font.face.upem
+                    )
+        return widths
+
+
+def typefaces(text: str) -> Typefaces:
+    """Reports that add no new character to their language's own share one set."""
+    visible = {each for each in set(text) if unicodedata.category(each) not in ("Cc", "Cf", "Zl", "Zp")}
+    return _typefaces(_ALWAYS | {each for each in visible if "VARIATION SELECTOR" not in unicodedata.name(each, "")})
+
+
+_typefaces = lru_cache(maxsize=2)(Typefaces)

@@ -1,0 +1,90 @@
+"""Numbers as a journal prints them."""
+
+import math
+from collections.abc import Iterable
+from statistics import median
+
+DASH = "—"
+NO_BREAK = "\u00a0"
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MOST_DECIMALS = 7
+_LARGEST_FIXED = 1e9
+
+
+def fixed(value: float | None, decimals: int) -> str:
+    if value is None:
+        return DASH
+    if abs(value) >= _LARGEST_FIXED or decimals > _MOST_DECIMALS:
+        return scientific(value)
+    return f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def scientific(value: float, digits: int = 4) -> str:
+    if value == 0:
+        return "0"
+    if math.isinf(value):
+        return "∞"
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{mantissa.replace('-', '−')}×10{str(int(exponent)).translate(_SUPERSCRIPT)}"
+
+
+def decimals_for(size: float | None, digits: int) -> int:
+    """The decimals that show `size` to so many significant digits."""
+    if not size or math.isinf(size):
+        return digits - 1
+    return max(0, digits - 1 - math.floor(math.log10(abs(size))))
+
+
+def typical_size(values: Iterable[float | None]) -> float:
+    return median([abs(value) for value in values if value] or [1.0])
+
+
+def significant(value: float | None, digits: int = 3) -> str:
+    decimals = decimals_for(value, digits)
+    if value and (decimals > _MOST_DECIMALS or abs(value) >= _LARGEST_FIXED):
+        return scientific(value, digits)
+    return fixed(value, decimals)
+
+
+def trimmed(value: float | None, digits: int = 6) -> str:
+    """A setting or a constant, without trailing zeros."""
+    text = significant(value, digits)
+    return text.rstrip("0").rstrip(".") if "." in text and "×" not in text else text
+
+
+def count(value: float | None) -> str:
+    return DASH if value is None else f"{round(value):,}"
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    return f"{fixed(100 * share, decimals)}%"
+
+
+def criterion(value: float | None) -> str:
+    return fixed(value, 1)
+
+
+def p_value(value: float | None) -> str:
+    if value is not None and value < 0.001:
+        return "<0.001"
+    if value is not None and value > 0.999:
+        return ">0.999"
+    # A fourth decimal shows on which side of 0.05 the value lies.
+    return fixed(value, 4 if fixed(value, 3) == "0.050" else 3)
+
+
+def decimals_apart(decimals: int, bounds: Iterable[float | None], null: float) -> int:
+    """Up to two more decimals, where rounding would hide whether an interval holds the null value."""
+    near = [bound for bound in bounds if bound is not None and bound != null]
+    tried = range(decimals, decimals + 3)
+    return next((each for each in tried if all(round(bound, each) != null for bound in near)), tried[-1])
+
+
+def interval(lower: float | None, upper: float | None, decimals: int) -> str:
+    if lower is None or upper is None:
+        return ""
+    return f"({fixed(lower, decimals)},{NO_BREAK}{fixed(upper, decimals)})"
+
+
+def with_interval(value: float | None, lower: float | None, upper: float | None, decimals: int) -> str:
+    return DASH if value is None else f"{fixed(value, decimals)} {interval(lower, upper, decimals)}".rstrip()

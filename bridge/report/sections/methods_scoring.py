@@ -1,0 +1,84 @@
+"""The methods' sentences on metrics, intervals, the comparison and the software."""
+
+from collections.abc import Iterator
+
+from ...core.result import APPARENT
+from .. import numbers
+from ..subject import Subject
+
+_CENSORING_WEIGHTED = ("brier", "scaled_brier", "uno_c", "auc_t")
+
+
+def _scored(subject: Subject) -> list[str]:
+    given = {estimate.metric for estimate in subject.findings.estimates if estimate.value is not None}
+    return [metric for metric in subject.metrics if metric in given]
+
+
+def metrics(subject: Subject) -> Iterator[str]:
+    words, labels, curves = subject.words, subject.labels, subject.findings.curves
+    outcome, scored = subject.findings.data.outcome.type, _scored(subject)
+
+    def cited(metric: str) -> str:
+        keys = (f"cited_metric.{metric}_{outcome}", f"cited_metric.{metric}")
+        return next((words(key) for key in keys if key in words), labels.metric(metric))
+
+    if scored:
+        yield words("methods.metrics", metrics=words.series(map(cited, scored), most=30))
+    if subject.of_scheme("kfold", "loocv", "leave_centre_out"):
+        if averaged := [metric for metric in scored if not subject.metrics[metric].pooled and metric != "rmse"]:
+            yield words("methods.averaged", metrics=words.series(map(labels.metric, averaged), most=30))
+        if "rmse" in scored:
+            yield words("methods.rmse")
+        if any(subject.metrics[metric].pooled for metric in scored):
+            yield words("methods.pooled" if averaged else "methods.all_pooled")
+    if outcome == "survival" and any(metric in scored for metric in _CENSORING_WEIGHTED):
+        yield words("methods.censoring")
+    if curves.calibration or "ici" in scored:
+        yield words("methods.smooth_survival" if outcome == "survival" else "methods.smooth_binary")
+    if curves.decision:
+        yield words("methods.decision_curves")
+
+
+def intervals(subject: Subject) -> Iterator[str]:
+    words = subject.words
+    used: dict[str, dict[str, dict[str, None]]] = {}
+    for estimate in subject.findings.estimates:
+        if estimate.method and estimate.lower is not None and estimate.group is None:
+            used.setdefault(estimate.validation, {}).setdefault(estimate.method, {})[estimate.metric] = None
+    replicates = numbers.count(subject.findings.study.interval_replicates)
+    for validation in sorted(used, key=lambda name: name == APPARENT):
+        *fewer, (commonest, _) = sorted(used[validation].items(), key=lambda item: len(item[1]))
+        clauses = [
+            words(
+                "methods.interval_for",
+                method=words(f"interval.{method}", replicates=replicates),
+                metrics=words.series(map(subject.labels.metric, names), most=30),
+            )
+            for method, names in fewer
+        ]
+        method = words(f"interval.{commonest}", replicates=replicates)
+        clauses.append(words("methods.interval_for_rest" if fewer else "methods.interval_for_all", method=method))
+        name = words("methods.apparent") if validation == APPARENT else subject.labels.validation(validation)
+        yield words("methods.intervals", validation=name, clauses=words.joined(clauses, by="semicolon"))
+
+
+def comparison(subject: Subject) -> Iterator[str]:
+    words, findings = subject.words, subject.findings
+    if findings.differences:
+        yield words("methods.differences")
+    if any(model.aic is not None for model in findings.models):
+        yield words("methods.criteria")
+    if findings.likelihood_ratio_tests:
+        yield words("methods.likelihood_ratio")
+    if findings.selected and len(subject.models) > 1:
+        direction = subject.metrics[findings.verdict.metric].direction
+        best = words(f"verdict.{direction}", measure=subject.labels.measure(subject.deciding))
+        yield words("methods.selection", best=best, validation=subject.labels.validation(findings.verdict.validation))
+
+
+def software(subject: Subject) -> Iterator[str]:
+    words, findings = subject.words, subject.findings
+    versions = {name.casefold(): version for name, version in findings.versions.items()}
+    yield words("methods.software", foldbridge=versions.get("foldbridge", ""), r=versions.get("r", ""))
+    if subject.of_scheme("holdout", "kfold", "bootstrap"):
+        yield words("methods.seed", seed=findings.study.seed)

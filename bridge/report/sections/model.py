@@ -1,0 +1,198 @@
+"""The final model in full, so that a reader can apply it."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from ...core.result.models import Coefficient, ModelSummary, NomogramScale
+from .. import numbers
+from ..charts.nomogram import draw_nomogram, widest_effect
+from ..document import Block, Cell, Column, Figure, Heading, Paragraph, Row, Table
+from ..labels import is_basis_column, setting, settings
+from ..subject import Subject
+from ..text import capitalised, code
+
+_MOST_NOMOGRAM_LINES = 22
+_LARGEST_EXPONENT = 700
+
+
+def blocks(subject: Subject) -> Iterator[Block]:
+    for model in subject.final_models:
+        if len(subject.final_models) > 1:
+            yield Heading(model.name)
+        yield from _description(subject, model)
+        if model.coefficients:
+            yield _coefficients(subject, model)
+        yield from _constants(subject, model)
+        yield from _nomogram(subject, model)
+        yield from _proportional_hazards(subject, model)
+
+
+def _description(subject: Subject, model: ModelSummary) -> Iterator[Paragraph]:
+    words, rows = subject.words, numbers.count(subject.findings.data.rows_used)
+    sentences: list[str] = [words("model.fitted", model=model.name, kind=subject.labels.kind(model), rows=rows)]
+    if model.tuning:
+        sentences.append(words("model.tuned", chosen=settings(model.tuning.chosen)))
+    sentences += [note.say(words.language) for note in model.notes]
+    if model.residual_sd is not None:
+        sentences.append(words("model.residual_sd", value=numbers.significant(model.residual_sd, 4)))
+    equation = _equation(subject, model)
+    if equation:
+        sentences.append(words("model.offset_predictor" if "offset(" in model.formula else "model.linear_predictor"))
+    else:
+        sentences.append(words("model.use_predict"))
+    yield Paragraph(words.sentences(sentences))
+    if equation:
+        yield Paragraph(equation, "equation")
+
+
+def _equation(subject: Subject, model: ModelSummary) -> str:
+    words, outcome = subject.words, subject.findings.data.outcome.type
+    if outcome == "survival":
+        if not model.baseline_survival:
+            return ""
+        centre = model.centre or 0
+        shift = f" {'−' if centre > 0 else '+'} {numbers.significant(abs(centre), 5)}" if centre else ""
+        return words("model.risk_equation", shift=shift)
+    if not model.coefficients:
+        return ""
+    link = str(model.options.get("link") or ("logit" if outcome == "binary" else "identity"))
+    left = words("model.probability" if outcome == "binary" else "model.mean")
+    if f"inverse_link.{link}" in words:
+        return words("model.equation", left=left, right=words(f"inverse_link.{link}"))
+    return words("model.equation", left=words.aside(link, left), right="LP")
+
+
+def _ratio(coefficient: Coefficient) -> str:
+    value, lower, upper = (
+        None if each is None else math.exp(each) if each < _LARGEST_EXPONENT else math.inf
+        for each in (coefficient.estimate, coefficient.lower, coefficient.upper)
+    )
+    known = [each for each in (value, lower, upper) if each is not None]
+    if any(not 0.01 <= each < 1000 for each in known):
+        shown = [
+            numbers.scientific(each, 2) if not 1e-4 <= each < 1e5 else numbers.significant(each, 3) for each in known
+        ]
+        return shown[0] if len(shown) < 3 else f"{shown[0]} ({shown[1]}, {shown[2]})"
+    # A ratio for one unit of a finely measured predictor lies close to 1, and needs more decimals.
+    reach = max((abs(each - 1) for each in known), default=1)
+    decimals = numbers.decimals_apart(min(7, max(2, numbers.decimals_for(reach, 2))), (lower, upper), 1)
+    return numbers.with_interval(value, lower, upper, min(decimals, 7))
+
+
+def _coefficients(subject: Subject, model: ModelSummary) -> Table:
+    words, labels = subject.words, subject.labels
+    inference = any(each.lower is not None for each in model.coefficients)
+    with_se = any(each.se is not None for each in model.coefficients)
+    with_p = any(each.p_value is not None for each in model.coefficients)
+
+    def titled(name: str) -> str:
+        return words("column.with_interval", name=name) if inference else name
+
+    def values(each: Coefficient) -> list[Cell]:
+        bounds = (None, None) if model.ratio else (each.lower, each.upper)
+        decimals = numbers.decimals_for(max(abs(each.estimate or 0), (each.se or 0) / 10), 4)
+        cells = [Cell(numbers.with_interval(each.estimate, *bounds, decimals), subject.say(each.reason))]
+        cells += [Cell(numbers.significant(each.se))] * with_se
+        if model.ratio:
+            cells.append(Cell("" if each.term == "(Intercept)" or is_basis_column(each.term) else _ratio(each)))
+        return cells + [Cell(numbers.p_value(each.p_value))] * with_p
+
+    headings = [words("column.coefficient") if model.ratio else titled(words("column.coefficient"))]
+    headings += [words("column.se")] * with_se
+    headings += [titled(words(f"ratio.{model.ratio}"))] if model.ratio else []
+    headings += [words("column.p")] * with_p
+    blank = [Cell()] * len(headings)
+    rows: list[Row] = []
+    previous = None
+    for each in model.coefficients:
+        if each.column and each.level is not None:
+            if each.column != previous:
+                rows.append([Cell(labels.column(each.column))])
+                rows += [
+                    [Cell(name, indented=True), Cell(words("model.reference")), *blank[1:]]
+                    for name in _reference(subject, model, each.column)
+                ]
+            rows.append([Cell(labels.level(each.level), indented=True), *values(each)])
+        else:
+            rows.append([Cell(labels.column(each.column) if each.column else labels.term(each.term)), *values(each)])
+        previous = each.column
+    notes = [
+        words(f"model.interval_{model.coefficient_interval}") if inference and model.coefficient_interval else "",
+        words("model.per_unit") if model.ratio else "",
+        words("model.basis_note") if any(is_basis_column(each.term) for each in model.coefficients) else "",
+        words("model.after_selection") if inference and model.kept_terms is not None else "",
+    ]
+    columns = [Column(words("column.term"), numeric=False), *map(Column, headings)]
+    return Table("coefficients", words("model.coefficients", model=model.name), columns, rows, words.sentences(notes))
+
+
+def _reference(subject: Subject, model: ModelSummary, column: str) -> list[str]:
+    """The levels with no coefficient: the first, and any that a penalty has merged with it."""
+    fitted = {each.level for each in model.coefficients if each.column == column}
+    levels = subject.labels.levels(column) or (["FALSE"] if fitted == {"TRUE"} else [])
+    return [subject.labels.level(level) for level in levels if level not in fitted]
+
+
+def _constants(subject: Subject, model: ModelSummary) -> Iterator[Table]:
+    words, labels = subject.words, subject.labels
+    rows: list[Row] = []
+    for each in model.baseline_survival:
+        name = words.aside(words("model.baseline_survival", horizon=labels.horizon(each.horizon)), each.stratum)
+        rows.append([Cell(name), Cell(numbers.significant(each.survival, 5 if (each.survival or 0) < 0.99 else 7))])
+    for basis in model.bases:
+        for key, knots in (("knots", basis.knots), ("boundary_knots", basis.boundary_knots)):
+            if knots:
+                rows.append(
+                    [
+                        Cell(words(f"model.{key}", term=labels.term(basis.term))),
+                        Cell(", ".join(map(numbers.trimmed, knots))),
+                    ]
+                )
+        rows.append([Cell(words("model.basis", term=labels.term(basis.term))), Cell(code(basis.call))])
+    for column, value in model.imputation.items():
+        if column in subject.findings.data.missing:
+            rows.append([Cell(words("model.imputed", column=labels.column(column))), Cell(setting(value))])
+    if rows:
+        columns = [Column(words(f"column.{name}"), numeric=False) for name in ("item", "value")]
+        yield Table("constants", words("model.constants", model=model.name), columns, rows)
+
+
+def _scale_title(subject: Subject, scale: NomogramScale) -> str:
+    words, outcome = subject.words, subject.findings.data.outcome.type
+    if outcome == "continuous":
+        return words("model.predicted", outcome=subject.labels.outcome(unit=True))
+    title = words("curves.risk")
+    if scale.horizon is not None:
+        title = words("format.at_horizon", metric=title, horizon=subject.labels.horizon(scale.horizon))
+    return words.aside(capitalised(title), scale.stratum)
+
+
+def _nomogram(subject: Subject, model: ModelSummary) -> Iterator[Block]:
+    words, nomogram = subject.words, model.nomogram
+    if model.nomogram_reason and model.coefficients:
+        yield Paragraph(model.nomogram_reason.say(words.language))
+    if nomogram is None or not widest_effect(nomogram):
+        return
+    if len(nomogram.axes) + len(nomogram.scales) > _MOST_NOMOGRAM_LINES:
+        yield Paragraph(words("model.nomogram_too_long"))
+        return
+    titles = [_scale_title(subject, scale) for scale in nomogram.scales]
+    risk = subject.findings.data.outcome.type != "continuous"
+    draw = partial(draw_nomogram, nomogram, titles, risk, subject.labels, words)
+    yield Figure("nomogram", words("model.nomogram", model=model.name), draw, words("model.nomogram_note"))
+
+
+def _proportional_hazards(subject: Subject, model: ModelSummary) -> Iterator[Table]:
+    words = subject.words
+    rows = [
+        [
+            Cell(words("model.global") if test.term == "GLOBAL" else subject.labels.term(test.term)),
+            *map(Cell, (numbers.fixed(test.statistic, 2), numbers.trimmed(test.df, 3), numbers.p_value(test.p_value))),
+        ]
+        for test in model.proportional_hazards
+    ]
+    if rows:
+        columns = [Column(words(f"column.{name}"), name != "term") for name in ("term", "chi_squared", "df", "p")]
+        caption = words("model.hazards", model=model.name)
+        yield Table("proportional-hazards", caption, columns, rows, words("model.hazards_note"))

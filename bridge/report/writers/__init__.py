@@ -1,0 +1,1 @@
+"""One module for each way that a document leaves the program."""

@@ -1,0 +1,75 @@
+"""A document as PDF/A. It holds no date, so one result always gives the same bytes."""
+
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from markupsafe import Markup
+from weasyprint import CSS, HTML
+from weasyprint.text.fonts import FontConfiguration
+from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+from ...core.errors import InputError
+from ..document import Figure
+from ..edition import Edition
+from ..fonts import Typefaces
+from ..text import one_line
+from .html import built_in_style, data_uri, environment, inside, page
+
+
+class _Fetcher(URLFetcher):  # type: ignore[misc]
+    """Reads `data:` addresses and the templates folder, and notes anything else that was asked for."""
+
+    def __init__(self, templates: Path | None) -> None:
+        super().__init__(allowed_protocols=("data", "file"))
+        self._templates = templates
+        self.refused: list[str] = []
+
+    def fetch(self, url: str, headers: dict[str, str] | None = None) -> URLFetcherResponse:
+        parts = urlsplit(url)
+        local = parts.scheme == "file" and not parts.netloc and inside(self._templates, Path(url2pathname(parts.path)))
+        if parts.scheme != "data" and not local:
+            self.refused.append(url)
+            raise PermissionError(url)
+        return super().fetch(url, headers)
+
+
+@lru_cache(maxsize=2)
+def _press(typefaces: Typefaces) -> tuple[FontConfiguration, CSS]:
+    fonts = FontConfiguration()
+    CSS(string=typefaces.css, font_config=fonts)
+    return fonts, _stylesheet()
+
+
+@lru_cache(maxsize=1)
+def _stylesheet() -> CSS:
+    return CSS(string=built_in_style())
+
+
+def _image(svg: str, description: str) -> Markup:
+    # As an image, a figure's thousands of elements stay out of the page's own cascade.
+    return Markup('<img src="{}" alt="{}">').format(data_uri("image/svg+xml", svg.encode()), description)
+
+
+def _typeset(html: str, typefaces: Typefaces, templates: Path | None) -> bytes:
+    fonts, stylesheet = _press(typefaces)
+    fetcher = _Fetcher(templates)
+    source = HTML(string=html, base_url=f"{templates.as_uri()}/" if templates else None, url_fetcher=fetcher)
+    content: bytes = source.write_pdf(stylesheets=[stylesheet], font_config=fonts, pdf_variant="pdf/a-3u")
+    if fetcher.refused:
+        raise InputError(f'The report asks for "{fetcher.refused[0]}", which is not a file in the templates folder.')
+    return content
+
+
+def render(edition: Edition) -> bytes:
+    def picture(figure: Figure) -> Markup:
+        return _image(edition.svg(figure), one_line(figure.caption))
+
+    return _typeset(page(edition, picture), edition.typefaces, edition.templates)
+
+
+def warm_up(typefaces: Typefaces, svg: str) -> None:
+    for name in ("report.html", "title.html", "section.html", "blocks.html"):
+        environment(None).get_template(name)
+    _typeset(f"<p>foldbridge</p>{_image(svg, '')}", typefaces, None)
