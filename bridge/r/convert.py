@@ -89,5 +89,5 @@ def _column_to_r(column: Column) -> Any:
         return ri.BoolSexpVector.from_memoryview(integers)
     factor = ri.IntSexpVector.from_memoryview(integers)
     factor.do_slot_assign("levels", ri.StrSexpVector(column.levels))
-    factor.do_slot_assign("class", ri.StrSexpVector(["ordered", "factor"] if column.type == "ordered" else ["factor"]))
-    return factor
+    # Assigning the slot would not mark it as an object, and R's methods would take it for integers.
+    return ri.baseenv["class<-"](factor, to_r(["ordered", "factor"] if column.type == "ordered" else ["factor"]))
