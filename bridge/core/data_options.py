@@ -27,10 +27,12 @@ class ReadOptions(Options):
     encoding: str = "utf-8"
     sheet: str | int | None = None
     missing_values: Annotated[tuple[Value, ...], OneOrMore] = ()
+    missing_by_column: dict[str, Annotated[tuple[Value, ...], OneOrMore]] = Field(default_factory=dict)
     separator: Annotated[str, Field(pattern=r'^[^"\r\n]$')] | None = None
     decimal: Literal[".", ","] | None = None  # the other mark then groups thousands
     header_row: PositiveInt | None = None  # as a spreadsheet numbers its rows
     skip_rows: Annotated[tuple[PositiveInt, ...], OneOrMore] = ()  # numbered likewise
+    where: dict[str, Value] = Field(default_factory=dict)  # only the rows that hold these values, by column
 
 
 class DataOptions(ReadOptions):
@@ -38,6 +40,7 @@ class DataOptions(ReadOptions):
     horizon: Horizons = ()
     id: str | None = None
     weights: str | None = None
+    exclude: Annotated[tuple[str, ...], OneOrMore] = ()  # columns that a formula's `.` does not stand for
     outcome_type: OutcomeType | None = None
     missing: Literal["complete", "impute"] = "complete"
     labels: dict[str, str] = Field(default_factory=dict)

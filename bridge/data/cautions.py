@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from ..core.arrays import Mask
 from ..core.data_options import ReadOptions
 from ..core.dataset import Column
 from ..core.errors import InputError
@@ -18,6 +19,8 @@ from .usable import Usable
 from .uses import Uses
 
 _SERIOUS_LOSS = 0.1
+_UNIT_RATIO = 8  # between medians; months against years is 12
+_ROW_NUMBER = re.compile(r"Unnamed: \d+|\.\.\.\d+|序号")
 _PERSON = r"patient|pat|pt|subject|subj|usubj|participant|person|individual|case|record|study|animal|child"
 _ID_NAME = re.compile(
     rf"(({_PERSON}|p|s)[ _.-]?)?id|({_PERSON})[ _.-]?(no\.?|num|number|code|name)|patient|subject|participant|mrn"
@@ -47,7 +50,7 @@ def about_levels(name: str, column: Column) -> list[Message]:
         return [message("many_levels", serious=True, column=name, levels=len(column.levels), rows=len(column.values))]
     spellings = defaultdict(list)
     for level in column.levels:
-        spellings[fold(level)].append(level)
+        spellings[fold(level).rstrip(".。")].append(level)
     twins = [" / ".join(alike) for alike in spellings.values() if len(alike) > 1]
     return [message("case_twins", serious=True, column=name, levels=twins)] if twins else []
 
@@ -59,21 +62,38 @@ def about_repeated_ids(table: Table, options: ReadOptions, declared: Collection[
         if position in declared or not _ID_NAME.fullmatch(fold(name)):
             continue
         with suppress(InputError):  # the study does not use the column, so it may hold anything
-            cells = Cells(table, position, name, options)
-            if cells.stores_numbers and cells.series.is_unique:
-                continue
-            counts = cells.counts[~cells.blank]
-            ids, rows = int(np.count_nonzero(counts)), int(counts.sum())
+            codes = Cells(table, position, name, options).identities().values
+            present = codes[~np.isnan(codes)].astype(np.intp)
+            ids, rows = int(np.count_nonzero(np.bincount(present))), len(present)
             if 3 <= ids < rows:
                 found.append(message("repeated_id", serious=True, column=name, ids=ids, rows=rows))
     return found
 
 
+def about_shared_ids(validation: str, ids: Column, external: Mask, development: Mask) -> list[Message]:
+    shared = len(np.intersect1d(ids.values[external], ids.values[development]))
+    return [message("ids_in_both", serious=True, validation=validation, ids=shared)] if shared else []
+
+
+def about_dot(table: Table, uses: Uses) -> list[Message]:
+    """What `.` left out for want of a name, and what it took in that is probably a row number."""
+    unnamed = [str(at + 1) for at, name in enumerate(table.header.names) if not name and table.has_values(at)]
+    counters = [name for name in uses.predictors if _ID_NAME.fullmatch(fold(name)) or _ROW_NUMBER.fullmatch(name)]
+    return [
+        *([message("unnamed_columns", columns=unnamed)] if unnamed else []),
+        *([message("id_as_predictor", serious=True, columns=counters)] if counters else []),
+    ]
+
+
 def about_scale(validation: str, name: str, column: Column, known: Column) -> list[Message]:
-    """Most values outside the development range suggests another unit, or another coding."""
-    values = column.values[~np.isnan(column.values)]
-    outside = (values < np.nanmin(known.values)) | (values > np.nanmax(known.values))
-    is_code = len(np.unique(known.values[:1000])) <= 2
-    if 2 * outside.sum() > len(values) or (is_code and outside.any()):
-        return [message("external_range", serious=True, validation=validation, column=name, rows=int(outside.sum()))]
+    """Values far from the development rows' suggest another unit, or another coding."""
+    values, usual = (each.values[~np.isnan(each.values)] for each in (column, known))
+    if not len(values):
+        return []
+    outside = (values < usual.min()) | (values > usual.max())
+    is_code = bool(((usual == usual.min()) | (usual == usual.max())).all())
+    smaller, larger = sorted((np.median(values), np.median(usual)))
+    rescaled = min(values.min(), usual.min()) >= 0 and 0 < smaller < larger / _UNIT_RATIO
+    if rescaled or 2 * outside.sum() > len(values) or (is_code and outside.any()):
+        return [message("external_scale", serious=True, validation=validation, column=name)]
     return []

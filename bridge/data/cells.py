@@ -30,7 +30,8 @@ class Cells:
         self.table, self.name, self.options = table, name, options
         self.series = table.cells(position)
         self.value_labels = table.value_labels.get(position, {})
-        self._missing_codes = [as_text(value) for value in options.missing_values]
+        own = [codes for column, codes in options.missing_by_column.items() if fold(column) == fold(name)]
+        self.missing_codes = [as_text(value) for codes in (options.missing_values, *own) for value in codes]
 
     def __str__(self) -> str:
         return f'The column "{self.name}"'
@@ -88,7 +89,7 @@ class Cells:
         missing = self.unwritten | self._coded_missing
         shown = [self.level_names.get(text, text) for text in texts]
         absent = [
-            (gone and text not in real) or label in self._missing_codes
+            (gone and text not in real) or label in self.missing_codes
             for text, label, gone in zip(texts, shown, missing, strict=True)
         ]
         order = [at for at in range(len(texts)) if not absent[at]]
@@ -100,6 +101,13 @@ class Cells:
         codes = np.array([np.nan if gone else levels[level] for level, gone in zip(shown, absent, strict=True)])
         ordered = getattr(self.series.dtype, "ordered", False)
         return Column(self.by_row(codes, np.nan), "ordered" if ordered else "categorical", tuple(levels))
+
+    def identities(self) -> Column:
+        """A number for each distinct id. A missing-value code such as 999 is somebody's id too."""
+        if self.stores_numbers:
+            codes = pd.factorize(self.series)[0]
+            return Column(np.where(codes < 0, np.nan, codes))
+        return Column(self.by_row(np.where(self._written_blank, np.nan, np.arange(len(self.texts))), np.nan))
 
     def declaration(self, column_type: str) -> str:
         return f'types = {{ "{self.name}" = "{column_type}" }}'
@@ -128,7 +136,7 @@ class Cells:
     @cached_property
     def blank(self) -> Mask:
         """Missing among numbers."""
-        return matches(self.texts, f"|{WRITTEN_MISSING}|{_TYPED_MISSING}") | self._coded_missing
+        return self._written_blank | self._coded_missing
 
     @cached_property
     def counts(self) -> Ints:
@@ -141,18 +149,22 @@ class Cells:
         return int((self._encoded[0] == text).argmax())
 
     @cached_property
+    def _written_blank(self) -> Mask:
+        return matches(self.texts, f"|{WRITTEN_MISSING}|{_TYPED_MISSING}")
+
+    @cached_property
     def _coded_missing(self) -> Mask:
-        if not self._missing_codes:
+        if not self.missing_codes:
             return np.zeros(len(self.texts), bool)
-        by_text = pc.is_in(self.texts, pa.array(self._missing_codes, self.texts.type)).to_numpy(zero_copy_only=False)
+        by_text = pc.is_in(self.texts, pa.array(self.missing_codes, self.texts.type)).to_numpy(zero_copy_only=False)
         return np.asarray(by_text | np.isin(self.parsed.values, self._missing_numbers))
 
     @cached_property
     def _missing_numbers(self) -> Floats:
-        return parse_numbers(pa.array(self._missing_codes, pa.string()), ".", None).values
+        return parse_numbers(pa.array(self.missing_codes, pa.string()), ".", None).values
 
     def _without_codes(self, values: Floats) -> Floats:
-        return np.where(np.isin(values, self._missing_numbers), np.nan, values) if self._missing_codes else values
+        return np.where(np.isin(values, self._missing_numbers), np.nan, values) if self.missing_codes else values
 
     @cached_property
     def _encoded(self) -> tuple[Ints, pa.Array]:
@@ -168,7 +180,7 @@ class Cells:
             except TypeError:
                 raise InputError(f"{self} does not hold one number or text for each row.") from None
         texts = [self._stored_text(value) for value in distinct.tolist()]
-        return codes, pc.utf8_trim(pa.array(texts, pa.large_string()), PADDING)
+        return np.asarray(codes), pc.utf8_trim(pa.array(texts, pa.large_string()), PADDING)
 
     def _stored_text(self, value: object) -> str:
         value = value.item() if isinstance(value, np.number | np.bool_) else value

@@ -14,7 +14,8 @@ from .cells import WRITTEN_MISSING, Cells
 from .numbers import matches
 from .spelling import as_text, listed
 
-_DATE = r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.](?:\d\d?|[a-z]{3})[-/.]\d\d(?:\d\d)?)(?:[ T].*)?|(?:-?\d+ days?,? )?\+?\d+:\d\d:\d\d.*"
+_DAY = r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.](?:\d\d?|[a-z]{3})[-/.]\d\d(?:\d\d)?"
+_DATE = rf"(?:{_DAY})(?:[ T].*)?|(?:-?\d+ days?,? )?\+?\d+:\d\d:\d\d.*"
 _MEASUREMENT = r"[<>≤≥＜＞=~约$€£¥￥(]* ?[-+]?\d[\d.,]* ?[^\d]{0,12}"
 _FEW = 10  # distinct values that could be a set of codes
 
@@ -74,14 +75,15 @@ def refuse_unreadable(cells: Cells, column: Column, unreadable: Mask, *, is_exte
     row, rows = int(unreadable.argmax()), cells.table.sheet_rows
     others = f" (one of {unreadable.sum():,} such rows)" if unreadable.sum() > 1 else ""
     needed = "a number" if column.type == "numeric" else "TRUE or FALSE"
-    fix = "Correct it, or list it in `missing_values`"
-    if rows is not None and row == 0 and not others:
-        fix = f"If that line holds units or a second header, set skip_rows = [{rows[0]}]. Otherwise correct it, or list it in `missing_values`"
+    fixes = ["correct it", "list it in `missing_values`"]
     if is_external:
-        raise InputError(f"{cells.holds(row)}, which is not {needed} as in the development data{others}. {fix}.")
-    raise InputError(
-        f"{cells.holds(row)}, which is not {needed}{others}. {fix}, or declare {cells.declaration('categorical')} in [data]."
-    )
+        needed += " as in the development data"
+    else:
+        fixes.append(f"declare {cells.declaration('categorical')} in [data]")
+    text = f"{cells.holds(row)}, which is not {needed}{others}. Either {', or '.join(fixes)}."
+    if rows is not None and row == 0 and not others:
+        text += f" If that line holds units or a second header, set skip_rows = [{rows[0]}]."
+    raise InputError(text)
 
 
 def recoded(column: Column, levels: tuple[str, ...]) -> Column:
@@ -118,6 +120,7 @@ def _inferred_type(cells: Cells, warnings: list[Message]) -> ColumnType:
     if not present.any():
         return "categorical" if matches(cells.texts, f"|{WRITTEN_MISSING}").sum() < len(present) - 1 else "numeric"
     if numbers.sum() == present.sum():
+        warnings += _about_code_lists(cells)
         return "numeric" if cells.table.is_text else _type_of_digits(cells, warnings)
     if 2 * cells.counts[dates := matches(cells.texts, _DATE)].sum() > cells.counts[present].sum():
         raise InputError(
@@ -129,6 +132,15 @@ def _inferred_type(cells: Cells, warnings: list[Message]) -> ColumnType:
     if mostly_numbers or numbers.sum() > _FEW or measurements > max(_FEW, 0.8 * present.sum()):
         return "numeric"
     return "categorical"
+
+
+def _about_code_lists(cells: Cells) -> list[Message]:
+    """Forms record several ticked boxes as "1,3", which also reads as a number with a decimal comma."""
+    if cells.options.decimal or not (matches(cells.texts, r"\d|[1-9],[1-9]") | cells.blank).all():
+        return []
+    pairs = [text for text in cells.texts.to_pylist() if "," in text]
+    are_rising = bool(pairs) and all(text[0] < text[-1] for text in pairs)
+    return [message("perhaps_code_lists", serious=True, column=cells.name)] if are_rising else []
 
 
 def _labelled_type(cells: Cells, warnings: list[Message]) -> ColumnType:
@@ -169,7 +181,7 @@ def _about_missing_words(cells: Cells, column: Column) -> list[Message]:
     """Among words, "NA" may be a real level and "None" may be missing, so either reading is announced."""
     if cells.stores_numbers or isinstance(cells.series.dtype, pd.CategoricalDtype):
         return []
-    stated = {"", *map(as_text, cells.options.missing_values)}
+    stated = {"", *cells.missing_codes}
     lost = [text for text in cells.texts.filter(cells.unwritten).to_pylist() if text not in stated]
     signs = {"-", "－"} if any("+" in level or "＋" in level for level in column.levels) else set()
     kept = [text for text in cells.texts.filter(cells.blank).to_pylist() if text in column.levels and text not in signs]

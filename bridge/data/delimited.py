@@ -2,8 +2,9 @@
 
 import csv
 import gzip
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from io import BufferedIOBase
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
@@ -21,6 +22,8 @@ _END = "\ufffe"  # no text holds it, so only an open quote can make it part of a
 def read_delimited(path: Path, options: ReadOptions, wanted: Collection[str]) -> Table:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
+        with opener(path, "rb") as raw:
+            height = _count_lines(raw, path.name)
         with opener(path, "rt", encoding=options.encoding) as file:
             lines = _lines(file, path.name)
             head = list(islice(lines, HEAD_ROWS + min(options.header_row or 0, limits.ROWS)))
@@ -28,7 +31,7 @@ def read_delimited(path: Path, options: ReadOptions, wanted: Collection[str]) ->
             if any("\0" in line for line in head):
                 raise UnicodeError
             separator = options.separator or max(_SEPARATORS, key=lambda each: _fit(head, each, wanted, options))
-            return from_rows(path.name, _rows(chain(head, lines), separator, path.name), wanted, options)
+            table = from_rows(path.name, _rows(chain(head, lines), separator, path.name), height, wanted, options)
     except UnicodeError:
         raise InputError(
             f"{path.name} is not {options.encoding} text. Set `encoding` in [data]: Chinese Excel saves CSV as "
@@ -36,18 +39,24 @@ def read_delimited(path: Path, options: ReadOptions, wanted: Collection[str]) ->
         ) from None
     except LookupError:
         raise InputError(f'encoding = "{options.encoding}" is not a text encoding. Try "utf-8" or "gb18030".') from None
+    # Semicolons come from places that write decimal commas, where 1.234 is over a thousand.
+    return replace(table, decimal_seen=",") if separator == ";" and not table.decimal_seen else table
+
+
+def _count_lines(file: BufferedIOBase, source: str) -> int:
+    """A first pass that keeps nothing, so that a file past the limits costs no memory."""
+    size = feeds = returns = 0
+    while piece := file.read(1 << 22):
+        size, feeds, returns = size + len(piece), feeds + piece.count(b"\n"), returns + piece.count(b"\r")
+        limits.hold_to(limits.FILE_BYTES, size, source, "bytes")
+        limits.hold_to(limits.ROWS, max(feeds, returns) - 1, source, "rows")
+    return max(feeds, returns)
 
 
 def _lines(file: TextIO, source: str) -> Iterator[str]:
-    """Reads in pieces, so that a small archive cannot unpack into all the memory."""
-    characters = 0
-    while piece := file.read(1 << 18):
-        rest = file.readline(limits.LINE_CHARACTERS + 1)
-        limits.hold_to(limits.LINE_CHARACTERS, len(rest), f"A line of {source}", "characters")
-        characters += len(piece) + len(rest)
-        limits.hold_to(limits.FILE_BYTES, characters, source, "bytes")
-        for line in (piece + rest).removesuffix("\n").split("\n"):
-            yield line + "\n"
+    while line := file.readline(limits.LINE_CHARACTERS + 1):
+        limits.hold_to(limits.LINE_CHARACTERS, len(line), source, "characters on one line")
+        yield line
 
 
 def _rows(lines: Iterable[str], separator: str, source: str) -> Iterator[Row]:
@@ -66,7 +75,7 @@ def _rows(lines: Iterable[str], separator: str, source: str) -> Iterator[Row]:
 
 def _fit(head: list[str], separator: str, wanted: Collection[str], options: ReadOptions) -> tuple[int, bool, int]:
     """The study's names that this separator uncovers, then whether it splits, then the rows that it splits alike."""
-    if not any(separator in line for line in head) and separator != ",":
+    if not any(separator in line for line in head) and separator != "\t":
         return -1, False, 0
     try:
         rows = list(csv.reader(head, delimiter=separator, skipinitialspace=True))
@@ -74,7 +83,7 @@ def _fit(head: list[str], separator: str, wanted: Collection[str], options: Read
         return -1, False, 0
     at, held = find_header(rows, wanted, options)
     width = len(rows[at]) if at < len(rows) else 0
-    alike = Counter(map(len, rows[at:]))[width]
+    alike = sum(len(row) == width for row in rows[at:])
     if separator == " " and 2 * alike <= len(rows[at:]):  # the words of a title are not a header
         return -1, False, 0
     return held, width > 1 and (separator != " " or held > 0 or alike == len(rows)), alike

@@ -14,9 +14,10 @@ from . import cautions, terms
 from .cells import Cells
 from .columns import held_to, level_named, levels_in_use, recoded, refuse_unreadable
 from .outcome import Coding
-from .spelling import as_text, listed
+from .spelling import listed
+from .summary import row_flow
 from .table import Table
-from .usable import Usable, assemble, row_flow, usable_rows
+from .usable import Usable, assemble, usable_rows
 from .uses import Uses
 
 
@@ -39,11 +40,10 @@ def external_rows(
     development: Usable,
     coding: Coding,
     uses: Uses,
-    positions: dict[str, int] | None,
     lane: Executor,
     warnings: list[Message],
 ) -> tuple[Dataset, RowFlow]:
-    """`positions` are the columns' places where the rows come from the main table."""
+    positions = uses.positions if validation in uses.splitters else None
 
     def cells_of(name: str) -> Cells:
         return Cells(table, positions[name] if positions else table.header.position(name), name, options)
@@ -55,8 +55,8 @@ def external_rows(
         refuse_unreadable(cells, columns[name], unreadable, is_external=True)
     groups = {}
     if uses.id is not None and (positions or table.header.find(uses.id) is not None):
-        groups[uses.id] = cells_of(uses.id).categories()
-    usable = usable_rows(table, columns, groups, uses)
+        groups[uses.id] = cells_of(uses.id).identities()
+    usable = usable_rows(table, columns, groups, {}, uses)
     for name, column in usable.columns.items():
         known = development.columns[name]
         if column.levels:
@@ -64,15 +64,11 @@ def external_rows(
             usable.columns[name] = column = recoded(column, (*known.levels, *new))
             if new and name in uses.predictors:
                 warnings.append(_new_levels(validation, name, column, known, is_id=name == uses.id))
-        elif name in uses.predictors:
+        elif name not in uses.weights:
             warnings += cautions.about_scale(validation, name, column, known)
     response = terms.evaluate(uses.resolved, usable.columns, usable.table, lane, is_development=False)
     dataset = assemble(usable, response, coding, uses, lane)
     warnings += cautions.about_rows_lost(usable, uses, validation)
-    if positions and uses.id is not None:
-        shared = set(levels_in_use(usable.groups[uses.id])) & set(levels_in_use(development.groups[uses.id]))
-        if shared:
-            warnings.append(message("ids_in_both", serious=True, validation=validation, ids=len(shared)))
     return dataset, row_flow(usable, dataset)
 
 
@@ -82,6 +78,6 @@ def needed_columns(uses: Uses) -> list[str]:
 
 
 def _new_levels(validation: str, name: str, column: Column, known: Column, *, is_id: bool) -> Message:
-    new = ["…"] if is_id else [as_text(level) for level in column.levels[len(known.levels) :]]
+    new = ["…"] if is_id else list(column.levels[len(known.levels) :])
     rows = int((column.values >= len(known.levels)).sum())
     return message("external_new_levels", serious=True, validation=validation, column=name, levels=new, rows=rows)

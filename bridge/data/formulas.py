@@ -57,10 +57,6 @@ def read_formulas(texts: dict[str, str], allow: Collection[str], lane: Executor)
     for (model, text), tree in zip(texts.items(), parse(list(texts.values()), lane), strict=True):
         with _naming(text):
             if not isinstance(tree, Call) or tree.function != "~" or len(tree.arguments) != 2:
-                permitted(
-                    tree.arguments[0] if isinstance(tree, Call) and is_call(tree, "~") and tree.arguments else tree,
-                    allow,
-                )
                 raise InputError("it needs an outcome, then ~, then the predictors, as in y ~ x.")
             written[model] = Written(text, *(permitted(side, allow) for side in tree.arguments))
     return written
@@ -164,6 +160,10 @@ def _the_one(responses: list[Response]) -> Response:
 
 
 def _check_variable(variable: Call) -> None:
+    if variable.function == "cluster" and not (
+        len(variable.arguments) == 1 and isinstance(variable.arguments[0], Name)
+    ):
+        raise InputError(f"{source(variable)} must name one column, as in cluster(patient).")
     if variable.function == "|":
         raise InputError(f"random effects such as ({source(variable)}) are not supported. For a logical or, use I().")
     check_term(variable)

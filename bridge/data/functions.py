@@ -78,6 +78,8 @@ def permitted(node: Node, allow: Collection[str]) -> Node:
         hint = f' Did you mean "{last.name}"?' if function == "$" and isinstance(last, Name) else ""
         shown = function.join(map(source, node.arguments)) if hint else function
         raise InputError(f'"{brief(shown)}" is not supported. {_UNSUPPORTED[function]}{hint}')
+    if function in KNOWN and not function[0].isalpha() and (any(node.keywords) or not _fits_operator(node)):
+        raise InputError(f'Write "{function}" between its operands, not as a function.')
     if function not in KNOWN and function not in allow:
         advice = _ADVICE.get(function) or (
             f"If you trust this formula, pass `--allow {brief(function)}` (in Python, `allow=`)."
@@ -85,6 +87,15 @@ def permitted(node: Node, allow: Collection[str]) -> Node:
         )
         raise InputError(f'"{brief(function)}" is not among the functions that a formula may call. {advice}')
     return Call(function, tuple(permitted(each, allow) for each in node.arguments), node.keywords)
+
+
+def _fits_operator(node: Call) -> bool:
+    count = len(node.arguments)
+    if node.function in ("(", "!"):
+        return count == 1
+    if node.function in ("+", "-"):
+        return count >= 1
+    return count >= 2 if node.function in ("*", "/", ":", "&", "|") else count == 2
 
 
 def matched(node: Call, parameters: tuple[str, ...]) -> dict[str, Node]:

@@ -21,6 +21,7 @@ from .table import Table
 Row = list[str]
 
 HEAD_ROWS = 50  # the header is looked for in these
+_FEWEST_HEAD_ROWS = 8  # of a very wide table
 _BLOCK_CELLS = 20_000
 _SAMPLE_CELLS = 20_000
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|合计|总计|小计|总和|平均值?|均值):?")
@@ -28,6 +29,8 @@ _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|合计|总计|小
 
 def find_header(head: Sequence[Row], wanted: Collection[str], options: ReadOptions) -> tuple[int, int]:
     """The header's position among the first rows, and how many of the wanted names (folded) it holds."""
+    if not options.header_row:
+        head = head[: max(_FEWEST_HEAD_ROWS, _SAMPLE_CELLS // max([1, *map(len, head)]))]
     held = [len({fold(cell) for cell in row}.intersection(wanted)) if _has_words(row) else 0 for row in head]
     if options.header_row:
         at = options.header_row - 1
@@ -43,19 +46,18 @@ def read_head(rows: Iterator[Row], options: ReadOptions) -> list[Row]:
     return list(islice(rows, max(HEAD_ROWS, min(options.header_row or 0, limits.ROWS))))
 
 
-def from_rows(source: str, rows: Iterator[Row], wanted: Collection[str], options: ReadOptions) -> Table:
+def from_rows(source: str, rows: Iterator[Row], height: int, wanted: Collection[str], options: ReadOptions) -> Table:
     head = read_head(rows, options)
     at, _ = find_header(head, wanted, options)
     names = [tidy(cell) for cell in head[at]] if at < len(head) else []
     if not any(names):
         raise InputError(f"{source} has no column names on line {at + 1}." if at else f"{source} is empty.")
     width = len(names)
-    limits.check_shape(source, 0, width)
+    limits.check_shape(source, height - at - 1, width)
     body, first = chain(head[at + 1 :], rows), at + 2
     blocks, numbers, short = [], [], 0
     skipped = np.array(options.skip_rows, dtype=np.int64)
     while block := list(islice(body, max(1, _BLOCK_CELLS // width))):
-        limits.check_shape(source, first + len(block) - at - 2, width)
         lines = np.arange(first, first + len(block))
         kept = ~np.isin(lines, skipped)
         if set(map(len, block)) != {width}:
@@ -85,7 +87,7 @@ def from_rows(source: str, rows: Iterator[Row], wanted: Collection[str], options
 
 
 def _has_words(row: Row) -> bool:
-    return not re.fullmatch(r"[-\d., ]*", "".join(row))
+    return any(map(str.isalpha, "".join(row)))
 
 
 def _square(source: str, block: list[Row], first: int, width: int, options: ReadOptions) -> int:

@@ -49,10 +49,5 @@ def read_new_rows(read: ReadOptions, columns: Sequence[ColumnSummary], lane: Exe
 
 
 def _as_frame(table: Table) -> pd.DataFrame:
-    series = [table.cells(position) for position in range(len(table.header.names))]
-    named = [
-        cells.rename(name).reset_index(drop=True)
-        for name, cells in zip(table.header.names, series, strict=True)
-        if name or (cells != "").any()
-    ]
-    return pd.concat(named, axis=1)
+    kept = [(at, name) for at, name in enumerate(table.header.names) if name or table.has_values(at)]
+    return pd.concat([table.cells(at).rename(name).reset_index(drop=True) for at, name in kept], axis=1)

@@ -26,17 +26,18 @@ class Coding:
     def apply(self, column: Column, table: Table) -> Floats:
         if self.event is None:
             return column.values
-        distinct, rows = np.unique(column.values, return_inverse=True)
-        words = [fold(_label(column, value)) for value in distinct]
-        known = set(map(fold, self.known))
-        for value, word in zip(distinct, words, strict=True):
-            if word not in known:
+        known, events = set(map(fold, self.known)), []
+        for value in _distinct(column.values):
+            label = _label(column, value)
+            if fold(label) not in known:
+                place = table.place(int((column.values == value).argmax()))
                 raise InputError(
-                    f'{self.name} is "{_label(column, value)}" in {table.place(int((column.values == value).argmax()))}, '
-                    f'but the development data code it as {listed(self.known)}, with "{self.event}" as the event. '
-                    "Code both alike."
+                    f'{self.name} is "{label}" in {place}, but the development data code it as {listed(self.known)}, '
+                    f'with "{self.event}" as the event. Code both alike.'
                 )
-        return np.array([word == fold(self.event) for word in words], np.float64)[rows]
+            if fold(label) == fold(self.event):
+                events.append(value)
+        return np.isin(column.values, events).astype(np.float64)
 
 
 def choose_coding(
@@ -56,8 +57,11 @@ def choose_coding(
         )
     is_number = column.type == "numeric"
     if is_number and not is_status and event is None and stated_type != "binary" and _has_three_values(column.values):
+        if not stated_type and _looks_like_codes(column.values):
+            codes_met = [_label(column, each) for each in _distinct(column.values)]
+            warnings.append(message("few_outcome_values", outcome=name, values=codes_met))
         return Coding("continuous", name)
-    values = levels_in_use(column) if column.levels else [_label(column, each) for each in np.unique(column.values)]
+    values = levels_in_use(column) if column.levels else [_label(column, each) for each in _distinct(column.values)]
     distinct = len(set(map(fold, values)))
     if distinct == 1 and not is_status:
         raise InputError(f'The outcome {name} is "{values[0]}" in every usable row, so there is nothing to predict.')
@@ -102,6 +106,15 @@ def _usual_event(name: str, values: list[str], codes: dict[str, str], is_status:
         f"The {role} {name} has the values {listed(values)}. Say which is the event with `event` in [data]{rest}."
         + numbers
     )
+
+
+def _distinct(values: Floats) -> Floats:
+    return np.unique(values if _has_three_values(values) else np.array([values.min(), values.max()]))
+
+
+def _looks_like_codes(values: Floats) -> bool:
+    """As 0, 1 and a 9 for unknown would."""
+    return len(values) >= _FEW_VALUES and len(np.unique(values[:100])) <= 3 and len(np.unique(values)) == 3
 
 
 def _has_three_values(values: Floats) -> bool:

@@ -15,17 +15,22 @@ from ..r import tables as r_tables
 from . import limits, typed_files
 from .delimited import read_delimited
 from .spelling import fold
+from .subgroup import subgroup_of
 from .table import Table, from_frame
 
 _DATA_SET = re.compile(r"([A-Za-z][\w.]*)::([\w.]+)")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _OTHER_FORMATS = (".rda", ".rdata", ".zip", ".rar", ".7z", ".json", ".pdf", ".doc", ".docx", ".feather", ".pkl")
-_LAYOUT = {"sheet": "a workbook", "separator": "a text file", "header_row": "a text file or a workbook"}
-_LAYOUT["skip_rows"] = _LAYOUT["header_row"]
+_GRID = "a text file or a workbook"
+_LAYOUT = {"sheet": "a workbook", "separator": "a text file", "header_row": _GRID, "skip_rows": _GRID}
 
 
 def read_table(options: ReadOptions, wanted: Iterable[str], lane: Executor) -> Table:
     """`wanted` are the column names that the study uses. They show where the header is, and on which sheet."""
+    return subgroup_of(_read_whole(options, [*wanted, *options.where], lane), options)
+
+
+def _read_whole(options: ReadOptions, wanted: Iterable[str], lane: Executor) -> Table:
     source = options.source
     if isinstance(source, pd.DataFrame):
         _refuse_layout(options, "a DataFrame")
@@ -74,7 +79,9 @@ def _read_file(path: Path, options: ReadOptions, wanted: set[str], lane: Executo
 
 def options_for_second_table(main: ReadOptions, own: ReadOptions) -> ReadOptions:
     """The way that values are written carries over from the main table. Its layout does not."""
-    shared = {name: getattr(main, name) for name in ("source", "encoding", "missing_values", "decimal")}
+    shared = {
+        name: getattr(main, name) for name in ("source", "encoding", "missing_values", "missing_by_column", "decimal")
+    }
     return own.model_copy(update={name: shared[name] for name in shared.keys() - own.model_fields_set})
 
 

@@ -60,8 +60,6 @@ def count_terms(node: Node) -> int:
     if not isinstance(node, Call) or node.function not in OPERATORS:
         return 1
     counts = [count_terms(each) for each in node.arguments]
-    if not counts:
-        raise InputError(f"{source(node)} is not a term.")
     if node.function == "*":
         count = math.prod(each + 1 for each in counts) - 1
     elif node.function == ":":

@@ -21,7 +21,8 @@ def subset(dataset: Dataset, rows: Ints | Mask) -> Dataset:
 
 def by_first_appearance(values: Ints | Floats) -> Ints:
     _, first, groups = np.unique(values, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[groups]
+    numbered: Ints = np.argsort(np.argsort(first))[groups]
+    return numbered
 
 
 def fingerprint(dataset: Dataset) -> str:

@@ -48,9 +48,7 @@ _R_WORDS = re.compile(
     r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_(integer|real|character|complex)_)?"
 )
 _QUOTED = re.compile(r"""(`[^`]*`|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|“[^”]*”|‘[^’]*’)""")
-_TYPED = HALF_WIDTH | {
-    ord(mark): plain for mark, plain in {"〜": "~", "∼": "~", "。": ".", "–": "-", "\n": " ", "\r": " "}.items()
-}
+_TYPED = HALF_WIDTH | str.maketrans("〜∼。–\n\r", "~~.-  ")
 _MOST_REMEMBERED = 1000
 _trees: dict[str, Node] = {}
 
@@ -143,6 +141,8 @@ def _as_r_would_take(text: str) -> str:
         raise InputError(f"The formula {brief(text)!a} holds a character that is not text.")
     pieces = _QUOTED.split(text.replace("｀", "`"))
     pieces[::2] = [piece.translate(_TYPED) for piece in pieces[::2]]
+    if any("#" in piece for piece in pieces[::2]):
+        raise InputError(f'The formula "{brief(text, 120)}" holds a #, after which R would read nothing. {BACKTICKS}')
     pieces[1::2] = [_text_source(piece[1:-1]) if piece[0] in "“‘" else piece for piece in pieces[1::2]]
     return "".join(pieces)
 

@@ -24,6 +24,8 @@ class Table:
     labels: dict[int, str] = field(default_factory=dict)
     value_labels: dict[int, dict[float | str, str]] = field(default_factory=dict)
     warnings: tuple[Message, ...] = ()
+    subgroup: dict[str, str] = field(default_factory=dict)  # the values that `where` kept, by column
+    rows_outside: int = 0  # those that it left out
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -35,6 +37,9 @@ class Table:
     @property
     def is_text(self) -> bool:
         return self.sheet_rows is not None
+
+    def has_values(self, position: int) -> bool:
+        return bool((self.cells(position).dropna().astype(str) != "").any())
 
     def take(self, rows: Mask) -> "Table":
         return replace(

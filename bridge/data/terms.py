@@ -11,7 +11,7 @@ from ..r import formula as r_formula
 from .formulas import Resolved
 from .functions import FACTORS, LEARNERS, PARAMETERS
 from .row_wise import needs_probe
-from .spelling import as_text, brief, listed
+from .spelling import as_text, brief, fold, listed
 from .syntax import Call, Constant, Name, Node, is_call, names_in, source, unwrapped, walk
 from .table import Table
 
@@ -72,7 +72,7 @@ def _check_against_types(term: Call, columns: dict[str, Column]) -> None:
     for node in walk(term):
         if not isinstance(node, Call) or not node.arguments:
             continue
-        if is_call(node, "==", "!=", "%in%") and len(node.arguments) == 2:
+        if is_call(node, "==", "!=", "%in%", "<", ">", "<=", ">="):
             left, right = map(unwrapped, node.arguments)
             _check_comparison(node, left, right, columns)
             _check_comparison(node, right, left, columns)
@@ -105,16 +105,17 @@ def _check_comparison(node: Call, side: Node, other: Node, columns: dict[str, Co
     column = columns[side.name]
     listing = other.arguments if isinstance(other, Call) and other.function == "c" else (other,)
     values = [each.value for each in listing if isinstance(each, Constant)]
-    if column.levels:
-        strangers = [as_text(value) for value in values if as_text(value) not in column.levels]
-        has = f"the levels {listed(column.levels)}"
-    else:
-        strangers = [value for value in values if isinstance(value, str) and any(map(str.islower, value))]
-        has = "numbers" if column.type == "numeric" else "TRUE and FALSE"
-    near = next(filter(None, (suggest(each, column.levels) for each in strangers)), "")
-    if strangers and (len(strangers) == len(values) or any(each.casefold() in near.casefold() for each in strangers)):
+    if not column.levels:
+        if any(isinstance(value, str) for value in values):  # R would compare as text, where "10" < "9"
+            raise InputError(f'{brief(source(node))} compares the {column.type} column "{side.name}" with quoted text.')
+        return
+    strangers = [as_text(value) for value in values if as_text(value) not in column.levels]
+    misspelt = [each for each in strangers if fold(each) in map(fold, column.levels)]
+    if misspelt or (strangers and len(strangers) == len(values)):
+        value = (misspelt or strangers)[0]
         raise InputError(
-            f'{brief(source(node))} compares with "{strangers[0]}", but in the usable rows "{side.name}" has {has}.{near}'
+            f'{brief(source(node))} compares with "{value}", but in the usable rows "{side.name}" has the levels '
+            f"{listed(column.levels)}.{suggest(value, column.levels) or _about_types(side, columns)}"
         )
 
 

@@ -74,7 +74,7 @@ def from_r(source: str, table: RTable) -> Table:
         lambda position: _series(source, columns[position]),
         np.arange(1, table.rows + 1),
         labels={position: column.label for position, column in enumerate(columns) if column.label},
-        value_labels={at: {**column.value_labels} for at, column in enumerate(columns) if column.value_labels},
+        value_labels={at: column.value_labels for at, column in enumerate(columns) if column.value_labels},
     )
 
 

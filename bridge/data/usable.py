@@ -8,10 +8,9 @@ import numpy as np
 from ..core.arrays import Floats, Mask
 from ..core.dataset import Column, Dataset, Outcome
 from ..core.errors import InputError
-from ..core.result.data import RowFlow
 from ..r import formula as r_formula
 from .outcome import Coding
-from .rows import by_first_appearance, fingerprint
+from .rows import by_first_appearance
 from .spelling import as_text
 from .syntax import Node, source
 from .table import Table
@@ -24,15 +23,18 @@ class Usable:
 
     table: Table
     columns: dict[str, Column]
-    groups: dict[str, Column]  # ids, clusters and centres, read as labels
+    groups: dict[str, Column]  # the id and the clusters, as numbers that tell them apart
+    centres: dict[str, Column]
     rows_read: int
     missing: dict[str, int]
 
 
-def usable_rows(table: Table, columns: dict[str, Column], groups: dict[str, Column], uses: Uses) -> Usable:
+def usable_rows(
+    table: Table, columns: dict[str, Column], groups: dict[str, Column], centres: dict[str, Column], uses: Uses
+) -> Usable:
     missing: dict[str, int] = {}
     lost = np.zeros(len(table), bool)
-    for name, column in (*columns.items(), *groups.items()):
+    for name, column in (*columns.items(), *groups.items(), *centres.items()):
         with np.errstate(all="ignore"):
             if np.isfinite(column.values.sum()):
                 continue
@@ -50,13 +52,15 @@ def usable_rows(table: Table, columns: dict[str, Column], groups: dict[str, Colu
     if lost.any():
         kept = ~lost
         table = table.take(kept)
-        columns, groups = ({name: column.take(kept) for name, column in each.items()} for each in (columns, groups))
+        columns, groups, centres = (
+            {name: column.take(kept) for name, column in each.items()} for each in (columns, groups, centres)
+        )
     for name in columns.keys() & uses.weights:
         values = columns[name].values
         if columns[name].type != "numeric":
             raise InputError(f'The weights "{name}" must be numbers.')
         _refuse_any(values <= 0, values, f'The weight "{name}"', table, "Weights must be above zero")
-    return Usable(table, columns, groups, rows_read, missing)
+    return Usable(table, columns, groups, centres, rows_read, missing)
 
 
 def assemble(usable: Usable, response: dict[Node, Column], coding: Coding, uses: Uses, lane: Executor) -> Dataset:
@@ -77,22 +81,6 @@ def assemble(usable: Usable, response: dict[Node, Column], coding: Coding, uses:
         columns[name] = Column(by_first_appearance(labels).astype(np.float64))
     ids = by_first_appearance(usable.groups[uses.id].values) if uses.id in usable.groups else None
     return Dataset(columns, Outcome(coding.type, y, times), table.positions, ids)
-
-
-def row_flow(usable: Usable, dataset: Dataset, rows_external: int = 0) -> RowFlow:
-    outcome = dataset.outcome
-    return RowFlow(
-        source=usable.table.source,
-        sha256=fingerprint(dataset),
-        rows_read=usable.rows_read + rows_external,
-        rows_used=len(dataset),
-        rows_incomplete=usable.rows_read - len(dataset),
-        rows_external=rows_external,
-        missing=usable.missing,
-        events=None if outcome.type == "continuous" else int(outcome.y.sum()),
-        ids=None if dataset.ids is None else int(dataset.ids.max()) + 1,
-        median_time=None if outcome.time is None else float(np.median(outcome.time)),
-    )
 
 
 def _refuse_any(wrong: Mask, values: Floats, subject: str, table: Table, rule: str) -> None:

@@ -18,12 +18,14 @@ class Uses:
     """Columns are named by their keys."""
 
     resolved: Resolved
+    positions: dict[str, int]  # in the main table
     predictors: list[str]
     weights: list[str]
     clusters: list[str]  # those that are nothing else; only their grouping is kept, so ids go no further
     scoring_weights: str | None
     id: str | None
     centres: list[str]
+    splitters: dict[str, str]  # by validation, the column whose values set its rows aside
     required: set[str]  # a row that lacks one of these is not used
     declared: dict[str, Declared]
     labels: dict[str, str]
@@ -62,18 +64,21 @@ def find_uses(request: DataRequest, resolved: Resolved, keys: ColumnKeys) -> Use
     weights = list(dict.fromkeys(filter(None, [scoring_weights, *map(keys.key, request.weights)])))
     required = {*resolved.response.columns, *clusters, *map(keys.key, role_names(request))}
     types, levels = by_key("types", options.types), by_key("levels", options.levels)
+    by_key("missing_by_column", options.missing_by_column)
     references = by_key("reference", options.reference)
     declared = {
         key: Declared(types.get(key), levels.get(key, ()), references.get(key)) for key in types | levels | references
     }
     return Uses(
         resolved,
+        keys.positions,
         list(read),
         weights,
         [key for key in dict.fromkeys(clusters) if key not in read and key not in weights],
         scoring_weights,
         None if options.id is None else keys.key(options.id),
         [keys.key(name) for name in request.centres],
+        {name: keys.key(each.column) for name, each in request.externals.items() if each.column is not None},
         required if options.missing == "impute" else required | read.keys(),
         dict.fromkeys(weights, Declared("numeric")) | declared,
         by_key("labels", options.labels),

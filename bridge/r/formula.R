@@ -92,9 +92,9 @@ as_column <- function(value) {
 }
 
 evaluate_expression <- function(source, data, keep, probe) {
-  expression <- str2lang(source)
-  inputs <- as_frame(unclass(data)[intersect(all.vars(expression), names(data))])
   attempt({
+    expression <- str2lang(source)
+    inputs <- as_frame(unclass(data)[intersect(all.vars(expression), names(data))])
     value <- value_on(expression, inputs)
     undefined <- first_undefined(value, inputs)
     list(

@@ -53,7 +53,9 @@ export_table <- function(table, most_cells) {
   if (!inherits(table, "data.frame")) stop("it holds a ", class(table)[1L], ", not a data frame")
   rows <- .row_names_info(table, 2L)
   columns <- unclass(table)
-  if (as.double(rows) * length(columns) > most_cells) stop("it has more than ", format(most_cells, big.mark = ",", scientific = FALSE), " cells")
+  if (as.double(rows) * length(columns) > most_cells) {
+    stop("it has more than ", format(most_cells, big.mark = ",", scientific = FALSE), " cells, which is the limit")
+  }
   list(rows = rows, names = enc2utf8(as.character(names(columns))), columns = unname(lapply(columns, export_column)))
 }
 

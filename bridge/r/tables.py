@@ -17,7 +17,7 @@ class RColumn:
     values: Floats | None  # where there are levels, positions in them from 1
     levels: list[str | None]
     label: str | None
-    value_labels: dict[float, str]
+    value_labels: dict[float | str, str]
 
 
 @dataclass(frozen=True)
