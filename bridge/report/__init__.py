@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
 from ..core.result import Findings
-from .edition import TYPESETTING, Edition, language_text
+from .edition import Edition, language_text, typesetting
 from .sections import crosscheck_document, full_document, summary_document
 from .subject import Subject
 from .writers.spreadsheet import spreadsheet_text, write_spreadsheets
@@ -68,7 +68,7 @@ def write_figures(findings: Findings, folder: Path, format: str, *, language: st
     from .writers.figures import write_images
 
     _require(format, FIGURE_FORMATS, "figure")
-    with TYPESETTING:
+    with typesetting():
         return write_images(Edition(full_document(Subject(findings, language)), findings), folder, format)
 
 
@@ -96,7 +96,7 @@ def warm_up(language: str = "en") -> None:
     from .fonts import typefaces
     from .writers import pdf
 
-    with TYPESETTING:
+    with typesetting():
         fonts = typefaces(language_text(language))
         pdf.warm_up(fonts, Sheet(fonts, lambda sheet: sheet.axes(0, 0, 10, 10)).page_svg())
 
@@ -115,7 +115,7 @@ def _writer(path: Path) -> Callable[[Edition], bytes]:
 
 def _write(edition: Edition, paths: Sequence[Path]) -> None:
     for path, render in [(path, _writer(path)) for path in paths]:
-        with TYPESETTING:
+        with typesetting():
             content = render(edition)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)

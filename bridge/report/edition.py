@@ -1,8 +1,11 @@
 """A composed document with its fonts, templates and drawn figures, shared by the formats written from it."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from threading import RLock
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
@@ -14,8 +17,23 @@ if TYPE_CHECKING:
     from .charts.sheet import Sheet
     from .fonts import Typefaces
 
-# matplotlib's settings and Pango's font map belong to the whole process.
-TYPESETTING = RLock()
+_PRESS = Lock()
+
+
+@contextmanager
+def typesetting() -> Iterator[None]:
+    """One report at a time, since matplotlib's settings and Pango's font map belong to the whole process.
+
+    The garbage collector waits: it would walk the layout's boxes again and again, and find none to free.
+    """
+    with _PRESS:
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if collecting:
+                gc.enable()
 
 
 def language_text(language: str) -> str:

@@ -10,13 +10,15 @@ import string
 import subprocess
 import sys
 import unicodedata
+import weakref
 from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from hashlib import sha256
+from itertools import chain, count
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 import uharfbuzz
 
@@ -32,6 +34,7 @@ _FONTCONFIG_WEIGHT = {400: 80, 700: 200}
 _ALWAYS = frozenset(
     string.ascii_letters + string.digits + string.punctuation + " \u00a0\u2007\u2008−–—×…•≈∞⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 )
+_SPACES = frozenset(" \u00a0")  # Pango sets a space in the font of the character before it
 _SHARED_WITH_CHINESE = frozenset("“”")  # full-width in Chinese prose, though a Latin font has them too
 
 
@@ -61,7 +64,7 @@ def _installed(stack: str, weight: int, italic: bool) -> list[tuple[str, int]]:
 
 def _subset(font: uharfbuzz.Face, characters: frozenset[str], weight: int) -> bytes:
     request = uharfbuzz.SubsetInput()
-    request.unicode_set.update(set(map(ord, characters)))
+    request.unicode_set.update(set(map(ord, characters | _SPACES)))
     request.flags = uharfbuzz.SubsetFlags.NO_HINTING
     request.layout_feature_tag_set.discard(int.from_bytes(b"liga"))  # so that "fit" can be searched for
     if font.has_var_data:
@@ -72,7 +75,8 @@ def _subset(font: uharfbuzz.Face, characters: frozenset[str], weight: int) -> by
 
 class Typefaces:
     def __init__(self, characters: frozenset[str]) -> None:
-        self._folder = TemporaryDirectory(prefix="foldbridge-fonts-")
+        self._folder = Path(mkdtemp(prefix="foldbridge-fonts-"))
+        weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         self.faces = [*self._cover(characters, 400), *self._cover(characters, 700)]
         for family, stack, weight, italic in [
             (SANS, _SANS_STACK, 400, True),
@@ -86,6 +90,8 @@ class Typefaces:
     def _cut(self, characters: frozenset[str], family: str, stack: str, weight: int, italic: bool) -> Iterator[Face]:
         """From each font in turn, the characters that those before it lack."""
         chinese = "。" in characters
+        # WeasyPrint mixes up the glyphs of two files that share a family, weight and style.
+        families = chain([family], (f"{family} Fallback{number}" for number in count(1)))
         for file, index in _installed(stack, weight, italic):
             font = uharfbuzz.Face(uharfbuzz.Blob.from_file_path(file), index)
             known = font.unicodes
@@ -94,9 +100,9 @@ class Typefaces:
                 covered -= _SHARED_WITH_CHINESE
             if covered:
                 data = _subset(font, covered, weight)
-                path = Path(self._folder.name, f"{sha256(data).hexdigest()[:16]}.ttf")
+                path = self._folder / f"{sha256(data).hexdigest()[:16]}.ttf"
                 path.write_bytes(data)
-                yield Face(family, weight, italic, covered, path)
+                yield Face(next(families), weight, italic, covered, path)
                 characters -= covered
             if not characters:
                 return
@@ -112,26 +118,32 @@ class Typefaces:
             )
         return faces
 
+    def sans(self, weight: int) -> list[Face]:
+        """The upright faces that between them have every character."""
+        return [face for face in self.faces if face.family != SERIF and face.weight == weight and not face.italic]
+
+    @cached_property
+    def sans_stack(self) -> str:
+        return ",".join(f"'{face.family}'" for face in max(self.sans(400), self.sans(700), key=len))
+
     @cached_property
     def css(self) -> str:
-        return "".join(
+        stacks = f"html{{--sans:{self.sans_stack},sans-serif;--serif:'{SERIF}',{self.sans_stack},serif}}\n"
+        return stacks + "".join(
             f'@font-face{{font-family:"{face.family}";font-weight:{face.weight};'
             f"font-style:{'italic' if face.italic else 'normal'};"
             f"src:url(data:font/ttf;base64,{b64encode(face.path.read_bytes()).decode()})}}\n"
-            for face in reversed(self.faces)
+            for face in self.faces
         )
 
     @cached_property
     def advances(self) -> dict[str, float]:
         """The width of each character of the figures' type, in ems."""
         widths = {}
-        for face in self.faces:
-            if (face.family, face.weight, face.italic) == (SANS, 400, False):
-                font = uharfbuzz.Font(uharfbuzz.Face(face.path.read_bytes()))
-                for character in face.characters:
-                    widths[character] = (
-                        font.get_glyph_h_advance(font.get_nominal_glyph(ord(character))) / font.face.upem
-                    )
+        for face in self.sans(400):
+            font = uharfbuzz.Font(uharfbuzz.Face(face.path.read_bytes()))
+            for character in face.characters:
+                widths[character] = font.get_glyph_h_advance(font.get_nominal_glyph(ord(character))) / font.face.upem
         return widths
 
 

@@ -59,6 +59,10 @@ class Labels:
     def level(self, level: str) -> str:
         return self._words.name("logical", level)
 
+    def subgroup(self) -> str:
+        pairs = self._findings.data.subgroup.items()
+        return self._words.joined(f"{self.column(name, unit=False)} = {value}" for name, value in pairs)
+
     def with_role(self, role: str) -> str | None:
         return next((column.name for column in self._findings.data.columns if column.role == role), None)
 

@@ -1,6 +1,7 @@
 """Numbers as a journal prints them."""
 
 import math
+import re
 from collections.abc import Iterable
 from statistics import median
 
@@ -48,8 +49,12 @@ def significant(value: float | None, digits: int = 3) -> str:
 
 def trimmed(value: float | None, digits: int = 6) -> str:
     """A setting or a constant, without trailing zeros."""
-    text = significant(value, digits)
-    return text.rstrip("0").rstrip(".") if "." in text and "×" not in text else text
+    if value is None:
+        return DASH
+    if value and not 1e-5 <= abs(value) < _LARGEST_FIXED:
+        return re.sub(r"\.?0*×", "×", scientific(value, digits))
+    text = f"{value:z.{decimals_for(value, digits)}f}".replace("-", "−")
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def count(value: float | None) -> str:
@@ -64,13 +69,15 @@ def criterion(value: float | None) -> str:
     return fixed(value, 1)
 
 
+def probability(value: float | None) -> str:
+    if value is not None and not 0.001 <= value <= 0.999:
+        return "<0.001" if value < 0.001 else ">0.999"
+    return fixed(value, 3)
+
+
 def p_value(value: float | None) -> str:
-    if value is not None and value < 0.001:
-        return "<0.001"
-    if value is not None and value > 0.999:
-        return ">0.999"
     # A fourth decimal shows on which side of 0.05 the value lies.
-    return fixed(value, 4 if fixed(value, 3) == "0.050" else 3)
+    return fixed(value, 4) if fixed(value, 3) == "0.050" else probability(value)
 
 
 def decimals_apart(decimals: int, bounds: Iterable[float | None], null: float) -> int:

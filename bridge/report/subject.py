@@ -100,7 +100,7 @@ class Subject:
         """By metric, so that one metric reads alike in every table."""
         values = defaultdict(list)
         for estimate in self.findings.estimates:
-            values[estimate.metric].append(estimate.value)
+            values[estimate.metric].append(max(abs(estimate.value or 0), abs(estimate.upper or 0)))
         sizes = {metric: numbers.typical_size(each) for metric, each in values.items()}
         return {
             metric: 3 if metric in _THREE_DECIMALS else numbers.decimals_for(size, 4 if size >= 1 else 3)

@@ -119,6 +119,6 @@ def _part(table: Table, kept: list[int], needs: list[_Need]) -> Table:
     rows: list[Row] = []
     for row in table.rows:
         cells = [row[index] for index in kept] if len(row) > 1 else row
-        if len(cells) == 1 or any(cell.text for cell in cells[1:]):
+        if any(cell.text for cell in cells[1:]) or not any(cell.text for cell in row[1:]):
             rows.append(cells)
     return replace(table, columns=columns, rows=rows)

@@ -59,7 +59,7 @@ def draw_calibration(
     if tallest := max(featured.histogram_counts, default=0):
         heights = [floor * (1 - 0.8 * count / tallest) for count in featured.histogram_counts]
         colour = pens[featured.model].colour
-        axes.stairs(heights, featured.histogram_edges, baseline=floor, fill=True, color=colour, alpha=0.45, linewidth=0)
+        axes.stairs(heights, featured.histogram_edges, baseline=floor, fill=True, color=(colour, 0.45), linewidth=0)
     for curve in curves:
         axes.plot(curve.predicted, floats(curve.observed), **pens[curve.model].line)
     _draw_bins(axes, featured.bins, pens[featured.model])
@@ -88,7 +88,9 @@ def draw_decision(
     sheet.y_scale(axes, -0.15 * top, 1.08 * top, words("axis.net_benefit"))
 
 
-def draw_agreement(grid: AgreementGrid, pen: Pen, words: Words, sheet: "Sheet", axes: "Axes") -> None:
+def draw_agreement(
+    grid: AgreementGrid, reach: tuple[float, float], pen: Pen, words: Words, sheet: "Sheet", axes: "Axes"
+) -> None:
     edges, most = grid.edges, max(map(max, grid.counts)) or 1
     shades: dict[int, list[tuple[float, float]]] = {}
     for across, column in enumerate(grid.counts):
@@ -99,7 +101,7 @@ def draw_agreement(grid: AgreementGrid, pen: Pen, words: Words, sheet: "Sheet", 
                 shades.setdefault(shade, []).extend((edges[x], edges[y]) for x, y in corners)
     for shade, squares in shades.items():
         sheet.quadrilaterals(axes, squares, str(1 - 0.12 * shade))
-    low, high = limits(edges, 0.01)
+    low, high = reach
     axes.plot([low, high], [low, high], **REFERENCE.line)
     _draw_bins(axes, grid.bins, pen)
     sheet.x_scale(axes, low, high, words("axis.predicted"), sheet.ticks(low, high, 40))

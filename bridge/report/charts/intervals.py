@@ -57,7 +57,7 @@ def interval_figures(
 def _draw(lines: Sequence[Line], strips: Sequence[Strip], rows: slice, sheet: "Sheet") -> None:
     many = len(lines) > 12
     labels = [sheet.wrapped(line.label, _LABEL_WIDTH + 14 * many, 2 if many else 4) for line in lines]
-    least = 4.0 if many else 7.0 if len(lines) <= 6 else 5.5
+    least = 4.0 if many else max(5.5, min(10, 40 / len(lines)))
     heights = [max(least, LINE * len(label) + 0.9) for label in labels]
     middles = [bottom - height / 2 for bottom, height in zip(accumulate(heights), heights, strict=True)]
     left = 1.08 * max(sheet.measure(each) for label in labels for each in label) + 4

@@ -63,7 +63,7 @@ def _predictor_rules(axis: NomogramAxis, widest: float, labels: Labels, sheet: "
         ends = [(run[index], numbers.trimmed(round(values[index], decimals))) for index in (0, -1)]
         inner = _placed(ticks, values, run)
         outer_first = [*inner[:1], *inner[-1:], *inner[1:-1]]
-        yield Rule(title, min(run), max(run), outer_first if len(inner) > 1 else [*ends, *inner])
+        yield Rule(title, min(run), max(run), [*outer_first, *ends] if len(inner) > 1 else [*ends, *inner])
         title = ""
 
 
@@ -103,7 +103,7 @@ def draw_nomogram(
 ) -> None:
     for rule in nomogram_rules(nomogram, titles, risk, labels, words, sheet):
         title = sheet.wrapped(rule.title, _LEFT - 9, 3) if rule.title else []
-        y = sheet.bottom + 2.6 + LINE * max(0, len(title) - 1) / 2
+        y = sheet.bottom + 3.2 + LINE * max(0, len(title) - 1) / 2
         sheet.lines(0, y, title)
         _draw_rule(rule, y, sheet)
 

@@ -3,7 +3,6 @@
 Text is measured from the font's own widths. A layout engine would draw each figure twice to learn the same.
 """
 
-import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,12 +22,15 @@ from matplotlib.transforms import Affine2D
 
 from .. import numbers
 from ..document import TEXT_WIDTH
-from ..fonts import SANS, Typefaces
+from ..fonts import Typefaces
 from ..text import one_line
+from .page_svg import for_page
 from .pens import INK, LINE, Pen
 
 TYPE_SIZE = 7.5
 _INCH = 25.4
+_LEAD = {"left": 0, "center": 0.5, "right": 1}
+_BOLDER = 1.05
 _TICK_LABELS = 4.8  # the depth that they take under an axis
 _SETTINGS: dict[Any, Any] = {
     "font.size": TYPE_SIZE,
@@ -68,8 +70,10 @@ class Sheet:
     @contextmanager
     def _settings(self, more: dict[Any, Any] | None = None) -> Iterator[None]:
         """Whatever the caller has set for plots of their own is neither used nor changed."""
-        faces = [face for face in self._typefaces.faces if face.family == SANS and not face.italic]
-        entries = [FontEntry(fname=str(face.path), name=face.path.stem, weight=face.weight, size="scalable") for face in faces]
+        faces = [*self._typefaces.sans(400), *self._typefaces.sans(700)]
+        entries = [
+            FontEntry(fname=str(face.path), name=face.path.stem, weight=face.weight, size="scalable") for face in faces
+        ]
         defaults = {name: value for name, value in matplotlib.rcParamsDefault.items() if "backend" not in name}
         installed, fontManager.ttflist = fontManager.ttflist, entries
         families: dict[Any, Any] = {"font.family": [entry.name for entry in entries if entry.weight == 400]}
@@ -93,10 +97,7 @@ class Sheet:
         return self._saved(format, dpi, {"pdf.fonttype": 42})
 
     def page_svg(self) -> str:
-        svg = self._saved("svg", 300, {"svg.fonttype": "none"}).decode()
-        svg = re.sub(r"font-family: [^;\"]*", f"font-family: '{SANS}'", svg[svg.index("<svg") :])
-        # Inline, the style sheet would reach the whole page and the groups' ids would repeat.
-        return re.sub(r"<style.*?</style>|(?<=<g) id=\"[^\"]*\"", "", svg)
+        return for_page(self._saved("svg", 300, {"svg.fonttype": "none"}), self._typefaces.sans_stack)
 
     def _saved(self, format: str, dpi: int, settings: dict[Any, Any]) -> bytes:
         content = BytesIO()
@@ -120,8 +121,10 @@ class Sheet:
         """One line, centred on `y`."""
         if bold:
             style |= {"family": self._bold, "weight": 700}
-        x, y = (x + 0.95, y) if "rotation" in style else (x, y + 0.95)
-        self._figure.text(x, y, one_line(text), ha=align, transform=self._place, rotation_mode="anchor", **style)
+        # Placed by its start: WeasyPrint draws anchored text twice over.
+        lead = _LEAD[align] * self.measure(text) * (_BOLDER if bold else 1)
+        x, y = (x + 0.95, y + lead) if "rotation" in style else (x - lead, y + 0.95)
+        self._figure.text(x, y, one_line(text), transform=self._place, rotation_mode="anchor", **style)
         self.bottom = max(self.bottom, y + 0.8)
 
     def lines(self, x: float, y: float, lines: Sequence[str], align: str = "left", *, bold: bool = False) -> None:

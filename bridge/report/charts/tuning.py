@@ -55,7 +55,7 @@ def _band(errors: Sequence[float | None], ses: Sequence[float | None], sign: int
 def draw_path_error(path: LassoPath, pen: Pen, title: str, words: Words, sheet: "Sheet", axes: "Axes") -> None:
     logs, ses = floats(_logs(path.penalties)), path.error_se or [None] * len(path.error)
     lower, upper = _band(path.error, ses, -1), _band(path.error, ses, 1)
-    axes.fill_between(logs, floats(lower), floats(upper), color=pen.colour, alpha=0.18, linewidth=0)
+    axes.fill_between(logs, floats(lower), floats(upper), color=(pen.colour, 0.18), linewidth=0)
     axes.plot(logs, floats(path.error), **pen.solid)
     for other in sorted({path.at_minimum or 0, path.at_one_se or 0} - {0, path.chosen}):
         axes.axvline(math.log(other), **REFERENCE._replace(colour=GREY, dashes=(1, 1.5)).line)

@@ -76,6 +76,8 @@ def _subtitle(subject: Subject) -> str:
         words(f"title.{data.outcome.type}", outcome=subject.labels.outcome(unit=data.outcome.type == "continuous")),
         words("title.rows", rows=numbers.count(data.rows_used)),
     ]
+    if data.subgroup:
+        parts.insert(1, words("title.subgroup", subgroup=subject.labels.subgroup()))
     if data.events is not None:
         parts.append(words("title.events", events=numbers.count(data.events)))
     return words.joined(parts, by="dot")

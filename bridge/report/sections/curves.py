@@ -8,7 +8,7 @@ from ...core.result import APPARENT
 from ...core.result.curves import Curve
 from .. import numbers
 from ..charts import curves as charts
-from ..charts.panels import Panel, lettered, panel_figure
+from ..charts.panels import Panel, lettered, limits, panel_figure
 from ..charts.pens import pens_for
 from ..document import Block, Figure
 from ..subject import Subject
@@ -93,8 +93,9 @@ def _risk_curves(subject: Subject, validation: str, horizon: float | None) -> It
 def _agreement(subject: Subject, validation: str) -> Iterator[Figure]:
     words, pens = subject.words, pens_for(subject.models)
     if grids := _leading(subject, subject.findings.curves.agreement, validation, None):
+        reach = limits((edge for grid in grids for edge in grid.edges), 0.01)
         panels = [
-            Panel(str(index), partial(charts.draw_agreement, grid, pens[grid.model], words), title=grid.model)
+            Panel(str(index), partial(charts.draw_agreement, grid, reach, pens[grid.model], words), title=grid.model)
             for index, grid in enumerate(grids, 1)
         ]
         outcome, name = subject.labels.outcome(unit=True), subject.labels.validation(validation)

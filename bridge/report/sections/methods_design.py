@@ -41,7 +41,10 @@ def models(subject: Subject) -> Iterator[str]:
         for detail in _details(subject, model):
             details.setdefault(detail, []).append(model.name)
     for (key, value), names in details.items():
-        yield words(f"methods.{key}", models=words.quoted(names), value=value)
+        everyone = len(names) == len(candidates) > 1
+        yield words(
+            f"methods.{key}", models=words("methods.all_models") if everyone else words.quoted(names), value=value
+        )
     if any(model.proportional_hazards for model in candidates):
         yield words("methods.hazards")
 

@@ -31,6 +31,8 @@ def metrics(subject: Subject) -> Iterator[str]:
             yield words("methods.rmse")
         if any(subject.metrics[metric].pooled for metric in scored):
             yield words("methods.pooled" if averaged else "methods.all_pooled")
+        if any(each.options.get("repeats", 1) != 1 for each in subject.of_scheme("kfold")):
+            yield words("methods.repeats_averaged")
     if outcome == "survival" and any(metric in scored for metric in _CENSORING_WEIGHTED):
         yield words("methods.censoring")
     if curves.calibration or "ici" in scored:
@@ -57,9 +59,9 @@ def intervals(subject: Subject) -> Iterator[str]:
             for method, names in fewer
         ]
         method = words(f"interval.{commonest}", replicates=replicates)
-        clauses.append(words("methods.interval_for_rest" if fewer else "methods.interval_for_all", method=method))
         name = words("methods.apparent") if validation == APPARENT else subject.labels.validation(validation)
-        yield words("methods.intervals", validation=name, clauses=words.joined(clauses, by="semicolon"))
+        key = "methods.intervals_except" if clauses else "methods.intervals"
+        yield words(key, validation=name, method=method, exceptions=words.joined(clauses, by="clauses"))
 
 
 def comparison(subject: Subject) -> Iterator[str]:

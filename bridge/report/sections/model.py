@@ -177,10 +177,18 @@ def _nomogram(subject: Subject, model: ModelSummary) -> Iterator[Block]:
     if len(nomogram.axes) + len(nomogram.scales) > _MOST_NOMOGRAM_LINES:
         yield Paragraph(words("model.nomogram_too_long"))
         return
+    turns = any(
+        axis.values and sorted(axis.effects) not in (axis.effects, axis.effects[::-1]) for axis in nomogram.axes
+    )
     titles = [_scale_title(subject, scale) for scale in nomogram.scales]
     risk = subject.findings.data.outcome.type != "continuous"
     draw = partial(draw_nomogram, nomogram, titles, risk, subject.labels, words)
-    yield Figure("nomogram", words("model.nomogram", model=model.name), draw, words("model.nomogram_note"))
+    yield Figure(
+        "nomogram",
+        words("model.nomogram", model=model.name),
+        draw,
+        words.sentences([words("model.nomogram_note"), words("model.nomogram_turns") if turns else ""]),
+    )
 
 
 def _proportional_hazards(subject: Subject, model: ModelSummary) -> Iterator[Table]:

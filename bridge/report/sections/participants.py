@@ -9,13 +9,14 @@ from ..document import Block, Cell, Column, Paragraph, Row, Table
 from ..subject import Subject
 
 _MOST_SIDE_BY_SIDE = 5
+_YES_OR_NO = (["0", "1"], ["FALSE", "TRUE"])  # one line counts the second level
 
 
 class _Line(NamedTuple):
     """One printed line of a baseline table."""
 
     variable: str
-    detail: str  # a level, or "missing"; empty for a number's own line
+    detail: str  # a level, or "missing"; empty for the variable's own line
     values: list[str]  # by cohort
 
 
@@ -41,6 +42,8 @@ def _account(subject: Subject) -> Iterator[str]:
     words, data = subject.words, subject.findings.data
     counts = {"read": numbers.count(data.rows_read), "used": numbers.count(data.rows_used)}
     yield words("participants.all_used" if data.rows_used == data.rows_read else "participants.some_used", **counts)
+    if data.subgroup:
+        yield words("participants.subgroup", subgroup=subject.labels.subgroup())
     if data.ids is not None:
         yield words("participants.ids", ids=numbers.count(data.ids))
     if data.events is not None:
@@ -60,7 +63,7 @@ def _flow(subject: Subject, flows: dict[str, RowFlow]) -> Table:
             if any(values):
                 rows.append([Cell(words(f"flow.{field}")), *(Cell(numbers.count(value)) for value in values)])
 
-    add("rows_read", "rows_external", "rows_incomplete", "rows_used", "ids", "events")
+    add("rows_read", "rows_outside", "rows_external", "rows_incomplete", "rows_used", "ids", "events")
     missing = list(dict.fromkeys(column for flow in flows.values() for column in flow.missing))
     missing.sort(key=lambda column: -sum(flow.missing.get(column, 0) for flow in flows.values()))
     if missing:
@@ -78,8 +81,19 @@ def _cohort(subject: Subject, cohort: Cohort) -> str:
     return cohort.name if cohort.role == "centre" and cohort.name else subject.words(f"cohort.{cohort.role}")
 
 
+def _variable(subject: Subject, row: BaselineRow) -> str:
+    """The engine names the coded outcome ".y", and its time ".time"."""
+    labels, outcome = subject.labels, subject.findings.data.outcome
+    if row.column == ".time":
+        return labels.column(outcome.time_column) if outcome.time_column else subject.words("axis.time")
+    if row.column == ".y":
+        name = labels.outcome(unit=True)
+        return subject.words("baseline.event", outcome=name) if row.levels else name
+    return labels.column(row.column)
+
+
 def _lines(subject: Subject, row: BaselineRow) -> Iterator[_Line]:
-    variable = subject.labels.column(row.column)
+    variable = _variable(subject, row)
     if not row.levels:
         quartiles = [value for cell in row.cells for value in (cell.median, cell.q1, cell.q3) if value is not None]
         whole = all(value.is_integer() for value in quartiles)
@@ -94,7 +108,10 @@ def _lines(subject: Subject, row: BaselineRow) -> Iterator[_Line]:
             else numbers.DASH
             for cell in row.cells
         ]
-        yield _Line(variable, subject.labels.level(level), shares)
+        if row.levels not in _YES_OR_NO:
+            yield _Line(variable, subject.labels.level(level), shares)
+        elif index:
+            yield _Line(variable, "", shares)
     if any(cell.missing for cell in row.cells):
         yield _Line(variable, subject.words("baseline.missing"), [numbers.count(cell.missing) for cell in row.cells])
 
@@ -119,9 +136,9 @@ def _cohorts_across(subject: Subject, table: BaselineTable) -> tuple[list[Column
     rows: list[Row] = []
     for index, row in enumerate(table.rows):
         lines = list(_lines(subject, row))
-        own = [""] * len(table.cohorts) if row.levels else lines.pop(0).values
+        own = [""] * len(table.cohorts) if lines[0].detail else lines.pop(0).values
         compared = [cells[index] for cells in comparisons.values()]
-        rows.append([Cell(subject.labels.column(row.column)), *map(Cell, own), *compared])
+        rows.append([Cell(_variable(subject, row)), *map(Cell, own), *compared])
         rows += [
             [Cell(line.detail, indented=True), *map(Cell, line.values), *[Cell()] * len(compared)] for line in lines
         ]
@@ -134,8 +151,10 @@ def _cohorts_down(subject: Subject, table: BaselineTable) -> tuple[list[Column],
     rows = [[Cell(_cohort(subject, cohort)), Cell(numbers.count(cohort.rows))] for cohort in table.cohorts]
     below = [[Cell(name), Cell()] for name in comparisons]
     for index, row in enumerate(table.rows):
-        # Of two levels, the second tells all.
-        for position, line in enumerate(list(_lines(subject, row))[len(row.levels) == 2 :]):
+        lines = list(_lines(subject, row))
+        if len(row.levels) == 2 and lines[0].detail:  # of two levels, the second tells all
+            del lines[0]
+        for position, line in enumerate(lines):
             columns.append(
                 Column(words("format.pair", name=line.variable, value=line.detail) if line.detail else line.variable)
             )

@@ -144,7 +144,7 @@ def _criteria(subject: Subject) -> Iterator[Table]:
         row += [criterion_cell(subject, model, "aic"), criterion_cell(subject, model, "bic")]
         if ranked:
             row += [Cell(numbers.criterion(model.delta_aic)), Cell(numbers.criterion(model.delta_bic))]
-            row.append(Cell(numbers.fixed(model.akaike_weight, 3)))
+            row.append(Cell(numbers.probability(model.akaike_weight)))
         rows.append(row)
     headings = ["column.parameters", "column.minus2loglik", "abbreviation.aic", "abbreviation.bic"]
     headings += ["column.delta_aic", "column.delta_bic", "column.akaike_weight"] if ranked else []

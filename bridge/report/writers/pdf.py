@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -36,10 +37,9 @@ class _Fetcher(URLFetcher):  # type: ignore[misc]
 
 
 @lru_cache(maxsize=2)
-def _press(typefaces: Typefaces) -> tuple[FontConfiguration, CSS]:
+def _loaded(typefaces: Typefaces) -> tuple[FontConfiguration, CSS]:
     fonts = FontConfiguration()
-    CSS(string=typefaces.css, font_config=fonts)
-    return fonts, _stylesheet()
+    return fonts, CSS(string=typefaces.css, font_config=fonts)
 
 
 @lru_cache(maxsize=1)
@@ -52,11 +52,20 @@ def _image(svg: str, description: str) -> Markup:
     return Markup('<img src="{}" alt="{}">').format(data_uri("image/svg+xml", svg.encode()), description)
 
 
+def _mend_groups(_: object, pdf: Any) -> None:
+    """WeasyPrint 69 gives a transparency group the colour space `/srgb`, which PDF does not define."""
+    for each in pdf.objects:
+        if group := getattr(each, "extra", {}).get("Group"):
+            group["CS"] = "/DeviceRGB"
+
+
 def _typeset(html: str, typefaces: Typefaces, templates: Path | None) -> bytes:
-    fonts, stylesheet = _press(typefaces)
+    fonts, faces = _loaded(typefaces)
     fetcher = _Fetcher(templates)
     source = HTML(string=html, base_url=f"{templates.as_uri()}/" if templates else None, url_fetcher=fetcher)
-    content: bytes = source.write_pdf(stylesheets=[stylesheet], font_config=fonts, pdf_variant="pdf/a-3u")
+    content: bytes = source.write_pdf(
+        stylesheets=[faces, _stylesheet()], font_config=fonts, pdf_variant="pdf/a-3u", finisher=_mend_groups
+    )
     if fetcher.refused:
         raise InputError(f'The report asks for "{fetcher.refused[0]}", which is not a file in the templates folder.')
     return content

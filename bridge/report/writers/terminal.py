@@ -1,14 +1,39 @@
 """A short document for the terminal. All text goes through `Text`, so none of it is read as markup."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from rich import box
-from rich.console import Group, RenderableType
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.table import Table as Grid
 from rich.text import Text
 
 from ..document import Block, Cell, Document, Items, Paragraph, Table
 from ..text import spans
+
+
+# A run of Latin text or one other character, with the brackets and stops that must stay beside it.
+_UNBREAKABLE = re.compile(r"[（“]*(?:[!-~\u00a0-\u2019−]+|.)[，。、；：）”]* *")
+
+
+@dataclass(frozen=True)
+class _Prose:
+    """Rich breaks lines only at spaces, of which Chinese has few."""
+
+    text: Text
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        breaks, used = [], 0
+        for piece in _UNBREAKABLE.finditer(self.text.plain):
+            if used and used + cell_len(piece[0].rstrip()) > options.max_width:
+                breaks.append(piece.start())
+                used = 0
+            used += cell_len(piece[0])
+        for line in self.text.divide(breaks):
+            line.rstrip()
+            yield line
 
 
 def renderable(document: Document) -> RenderableType:
@@ -23,7 +48,7 @@ def _text(text: str, style: str = "") -> Text:
 def _lines(block: Block) -> Iterator[RenderableType]:
     match block:
         case Paragraph():
-            yield _text(block.text)
+            yield _Prose(_text(block.text))
         case Items():
             style = "yellow" if block.style == "warnings" else ""
             if block.title:
@@ -32,13 +57,13 @@ def _lines(block: Block) -> Iterator[RenderableType]:
             items.add_column()
             items.add_column(overflow="fold")
             for item in block.items:
-                items.add_row("•", _text(item, style))
+                items.add_row("•", _Prose(_text(item, style)))
             yield items
         case Table():
             yield _text(block.caption, "bold")
             yield _grid(block)
             for note, letter in block.footnotes.items():
-                yield Text(f"[{letter}] ", "dim") + _text(note)
+                yield _Prose(Text.assemble((f"[{letter}] ", "dim"), _text(note)))
 
 
 def _grid(table: Table) -> Grid:
