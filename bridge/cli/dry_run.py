@@ -45,6 +45,7 @@ def show_dry_run(study: Study, allow: Sequence[str]) -> None:
 def _flow(flow: RowFlow) -> str:
     counts = {
         "read": flow.rows_read,
+        "outside the subgroup": flow.rows_outside or None,
         "lost to missing values": flow.rows_incomplete,
         "set aside as external": flow.rows_external or None,
         "used": flow.rows_used,

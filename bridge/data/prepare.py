@@ -1,6 +1,7 @@
 """From a study's data and formulas to the analysis rows, fixed once for every model and split."""
 
 from concurrent.futures import Executor
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def prepare(request: DataRequest, lane: Executor) -> PreparedData:
     written = read_formulas(request.formulas, request.allow, lane)
     table = read_table(options, [*names_written(written), *roles], lane)
     keys = ColumnKeys(table.header)
-    uses = find_uses(request, resolve(written, keys, roles), keys)
+    uses = find_uses(request, resolve(written, keys, [*roles, *options.where, *options.exclude]), keys)
     warnings = list(table.warnings)
 
     rest, set_aside = _set_aside(table, request, uses, warnings)
@@ -75,4 +76,4 @@ def _set_aside(
         ids = cells(uses.id).identities()
         for name, rows in masks.items():
             warnings += cautions.about_shared_ids(name, ids, rows, rest)
-    return table.take(rest), {name: table.take(rows) for name, rows in masks.items()}
+    return table.take(rest), {name: replace(table.take(rows), rows_outside=0) for name, rows in masks.items()}

@@ -78,10 +78,9 @@ def _read_file(path: Path, options: ReadOptions, wanted: set[str], lane: Executo
 
 
 def options_for_second_table(main: ReadOptions, own: ReadOptions) -> ReadOptions:
-    """The way that values are written carries over from the main table. Its layout does not."""
-    shared = {
-        name: getattr(main, name) for name in ("source", "encoding", "missing_values", "missing_by_column", "decimal")
-    }
+    """The subgroup, and the way that values are written, carry over from the main table. Its layout does not."""
+    carried = ("source", "where", "encoding", "missing_values", "missing_by_column", "decimal")
+    shared = {name: getattr(main, name) for name in carried}
     return own.model_copy(update={name: shared[name] for name in shared.keys() - own.model_fields_set})
 
 

@@ -37,7 +37,9 @@ def row_flow(usable: Usable, dataset: Dataset, rows_external: int = 0) -> RowFlo
     return RowFlow(
         source=usable.table.source,
         sha256=fingerprint(dataset),
-        rows_read=usable.rows_read + rows_external,
+        rows_read=usable.rows_read + rows_external + usable.table.rows_outside,
+        subgroup=usable.table.subgroup,
+        rows_outside=usable.table.rows_outside,
         rows_used=len(dataset),
         rows_incomplete=usable.rows_read - len(dataset),
         rows_external=rows_external,

@@ -26,7 +26,7 @@ class OutcomeSummary(Record):
 
 
 class RowFlow(Record):
-    """rows_read = rows_used + rows_incomplete + rows_external."""
+    """rows_read = rows_used + rows_incomplete + rows_external + rows_outside."""
 
     source: str  # a file's name without its folder, an R data set, or "DataFrame"
     sha256: str  # of the analysis rows
@@ -34,6 +34,8 @@ class RowFlow(Record):
     rows_used: int
     rows_incomplete: int = 0
     rows_external: int = 0  # set aside for external validation by `column` and `values`
+    rows_outside: int = 0  # of the subgroup
+    subgroup: dict[str, str] = Field(default_factory=dict)  # the values that `where` kept, by column
     missing: dict[str, int] = Field(default_factory=dict)  # by column, only where there are some
     events: int | None = None
     ids: int | None = None
