@@ -121,14 +121,20 @@ class Result:
         """Writes all that `foldbridge run` writes."""
         reports = parse_formats(formats)
         with staged(Path(folder), self.evaluation.setup.study.files if self.evaluation else ()) as stage:
-            write_results(self.findings, stage)
-            write_documents(self.findings, stage, reports, figures=figures, templates=_path(templates))
-            if reports and self.evaluation:
-                from .output.rows import write_rows
-                from .output.saved_models import SavedModels
+            self.fill_stage(stage, reports, figures=figures, templates=_path(templates))
 
-                write_rows(self.evaluation, stage)
-                SavedModels.of(self.evaluation).write(stage)
+    def fill_stage(
+        self, stage: Path, reports: Sequence[str], *, figures: str | None = None, templates: Path | None = None
+    ) -> None:
+        """The files of `save`, for a caller that publishes them itself."""
+        write_results(self.findings, stage)
+        write_documents(self.findings, stage, reports, figures=figures, templates=templates)
+        if reports and self.evaluation:
+            from .output.rows import write_rows
+            from .output.saved_models import SavedModels
+
+            write_rows(self.evaluation, stage)
+            SavedModels.of(self.evaluation).write(stage)
 
     def _ran(self, validation: str | None) -> "tuple[Evaluation, str]":
         if self.evaluation is None:

@@ -1,17 +1,21 @@
 """A study: its settings, the candidate models and the ways to validate them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 from ..core.errors import InputError, suggest
+from ..core.options import Options
 from ..core.result import APPARENT
 from ..core.settings import Settings
 from ..metrics import METRICS
 from ..models import Kind
 from ..models.candidates import name_candidates
 from ..schemes import SCHEMES, External, KFold, Scheme
+
+AnyOptions = TypeVar("AnyOptions", bound=Options)
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,18 @@ class Study:
         sources = [each.source for each in self.validations.values() if isinstance(each, External)]
         named = (self.settings.data.source, self.settings.report.logo, *sources)
         return [Path(each) for each in named if isinstance(each, str | PathLike) and Path(each).is_file()]
+
+    def with_paths(self, moved: Callable[[Path], Path]) -> "Study":
+        """The same study, reading each of its files from another place."""
+
+        def relocated(options: AnyOptions, name: str) -> AnyOptions:
+            path = getattr(options, name, None)
+            return options.model_copy(update={name: moved(path)}) if isinstance(path, Path) else options
+
+        settings = self.settings
+        sections = {"data": relocated(settings.data, "source"), "report": relocated(settings.report, "logo")}
+        validations = {name: relocated(scheme, "source") for name, scheme in self.validations.items()}
+        return Study(settings.model_copy(update=sections), self.models, validations)
 
     @classmethod
     def of(cls, settings: Settings, models: Iterable[Kind], validations: Iterable[Scheme]) -> "Study":

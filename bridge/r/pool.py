@@ -22,6 +22,9 @@ T = TypeVar("T")
 
 _idle: list[Executor] = []
 _in_worker = False
+_most_cores: int | None = None
+# loky would swap a worker that has grown by 300 MB for a new one, which has neither the study nor anything warm.
+_NEVER_SWAPPED = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 
 # A forked child must not talk to its parent's workers.
 os.register_at_fork(after_in_child=_idle.clear)
@@ -40,7 +43,7 @@ class _ThisProcess(Executor):
 
 
 def cores() -> int:
-    return 1 if _in_worker else int(loky.cpu_count())
+    return 1 if _in_worker else _most_cores or int(loky.cpu_count())
 
 
 def in_worker() -> bool:
@@ -57,7 +60,7 @@ def warm() -> None:
 def start_lane() -> Executor:
     """A new worker outside the pool. Whoever starts it shuts it down."""
     started: Executor = loky.ProcessPoolExecutor(
-        1, initializer=_enter, initargs=(os.getpid(),), env=worker_environment()
+        1, initializer=_enter, initargs=(os.getpid(),), env=worker_environment() | _NEVER_SWAPPED
     )
     started.submit(_start_r)
     return started
@@ -88,6 +91,19 @@ def lane() -> Iterator[Executor]:
     _idle.append(lent)
 
 
+@contextmanager
+def delegating(workers: int) -> Iterator[None]:
+    """In a worker: it borrows lanes as a caller does, up to so many, and they end with this block."""
+    global _in_worker, _most_cores
+    _in_worker, _most_cores = False, workers
+    try:
+        yield
+    finally:
+        _in_worker, _most_cores = True, None
+        while _idle:
+            kill(_idle.pop())
+
+
 def _take() -> Executor:
     while True:
         try:
@@ -95,7 +111,7 @@ def _take() -> Executor:
         except IndexError:
             return start_lane()
         with suppress(BrokenExecutor):  # it died while idle
-            candidate.submit(int)
+            candidate.submit(int).result()
             return candidate
 
 
