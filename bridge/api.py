@@ -11,8 +11,12 @@ from .evaluate.study import Study
 from .models import Kind
 from .models.candidates import as_kinds
 from .models.coxph import Coxph as coxph
+from .models.forest import Forest as forest
 from .models.glm import Glm as glm
+from .models.lasso import Lasso as lasso
 from .models.lm import Lm as lm
+from .models.nnet import Nnet as nnet
+from .models.robust_cox import RobustCox as robust_cox
 from .output.run_files import check_request
 from .result import Result, Where, load
 from .schemes import Bootstrap as bootstrap
@@ -33,13 +37,17 @@ __all__ = [
     "compare",
     "coxph",
     "external",
+    "forest",
     "glm",
     "holdout",
     "kfold",
+    "lasso",
     "leave_centre_out",
     "lm",
     "load",
     "loocv",
+    "nnet",
+    "robust_cox",
     "run",
 ]
 

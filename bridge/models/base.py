@@ -102,8 +102,13 @@ class Kind(Options):
         """Its R fit needs `.fold` in the training frame."""
         return False
 
+    @property
+    def tunes_itself(self) -> bool:
+        """Its R fit takes the lists in `tune` as options, and chooses among them."""
+        return False
+
     def engine(self, formula: Formula, context: Context) -> Engine:
-        options = self.model_dump(by_alias=True, exclude={"formula", "name", "expand", "tune"})
+        options = self.model_dump(by_alias=True, exclude={"formula", "name", "expand", "tune"}) | self.tune
         return REngine(self.kind, self.script, options, formula, context, self.inner_folds * self.takes_inner_folds)
 
     @classmethod

@@ -31,7 +31,7 @@ kinds$coxph <- list(
       likelihood_criteria(fit, paste(c("cox", model$options$ties, strata), collapse = ", ")),
       list(
         ratio = "hazard", coefficient_interval = if (is.null(fit$naive.var)) "wald" else "sandwich",
-        proportional_hazards_rows = hazards_test(fit)
+        proportional_hazards_rows = hazards_test(fit), notes_list = if (!is.null(fit$naive.var)) "note_sandwich"
       )
     )
   }

@@ -24,6 +24,8 @@ def details_from_r(described: dict[str, Any], notes: Iterable[Note]) -> dict[str
     for field in ("criteria_reason", "nomogram_reason"):
         if field in details:
             details[field] = message(details[field])
+    if "notes" in details:
+        details["notes"] = [message(code) for code in details["notes"]]
     return details
 
 

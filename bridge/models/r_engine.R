@@ -2,6 +2,7 @@
 #   fit(model, data, horizons)       list(predictor, notes, kept, ...); `predictor` is all that is saved
 #   predict(predictor, data)         a matrix: the score, then the response or one risk for each horizon
 #   describe(model, fitted, data)    fields of ModelSummary, named as described.py explains
+#   final_fit(model, data, horizons) optional: stands in for `fit` on all rows
 #   bind(model)                      optional: checks the formula, and may set up a quick route
 # `data` holds the columns, `.y`, and where they apply `.time`, `.weights`, `.cluster` and `.fold`.
 kinds <- new.env()
@@ -39,12 +40,12 @@ fill_gaps <- function(data, fills) {
   data
 }
 
-fit_rows <- function(model, data, seed, horizons, folds) {
+fit_rows <- function(model, data, seed, horizons, folds, fit = NULL) {
   fills <- if (model$impute) learn_fills(data, model$right$columns)
   data <- fill_gaps(data, fills)
   if (!is.null(folds)) data$.fold <- folds
   seed_r(seed, model$sample_kind)
-  fitted <- kinds[[model$kind]]$fit(model, data, horizons)
+  fitted <- (fit %||% kinds[[model$kind]]$fit)(model, data, horizons)
   fitted$predictor[c("kind", "fills", "horizons")] <- list(model$kind, fills, horizons)
   c(fitted, list(data = data))
 }
@@ -77,9 +78,10 @@ refit <- function(model, train, test, seed, horizons, folds) {
 
 fit_all <- function(model, seed, horizons, folds) {
   with_notes({
-    fitted <- fit_rows(model, model$data, seed, horizons, folds)
+    fitted <- fit_rows(model, model$data, seed, horizons, folds, kinds[[model$kind]]$final_fit)
     details <- kinds[[model$kind]]$describe(model, fitted, fitted$data)
     details$kept_terms_list <- fitted$kept
+    details$notes_list <- c(details$notes_list, if (!is.null(model$options$step)) "note_stepwise")
     fills <- fitted$predictor$fills
     if (length(fills)) {
       shown <- lapply(fills, function(fill) if (is.logical(fill)) as.character(fill) else fill)

@@ -18,6 +18,7 @@ from .engine import Context, Engine, FinalFit, Note, Refit, Route
 
 DESIGN = Script(__file__, "design.R")
 MODEL = Script(__file__, "r_engine.R", [DESIGN, FITTERS])
+FEATURES = Script(__file__, "features.R", [MODEL])
 LINEAR = Script(__file__, "linear.R", [MODEL])
 REGRESSION = Script(__file__, "regression.R", [LINEAR])
 _NOMOGRAM = Script(__file__, "nomogram.R", [LINEAR])

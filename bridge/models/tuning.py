@@ -19,7 +19,9 @@ _NOTHING_FITTED = (Note("fit_failed", "no choice of the tuned options could be f
 
 
 def engine_for(model: Kind, formula: Formula, context: Context) -> Engine:
-    return TunedEngine(model, formula, context) if model.tune else model.engine(formula, context)
+    if model.tune and not model.tunes_itself:
+        return TunedEngine(model, formula, context)
+    return model.engine(formula, context)
 
 
 class TunedEngine(Engine):
