@@ -1,8 +1,9 @@
 """The Python API."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .core.errors import FoldbridgeError, InputError, MissingDependencyError
 from .evaluate.crew import Progress
@@ -28,11 +29,15 @@ from .schemes import LeaveOneOut as loocv
 from .schemes import Scheme
 from .studyfile import read_study, study_from_options
 
+if TYPE_CHECKING:
+    from .batches.outcome import BatchResult
+
 __all__ = [
     "FoldbridgeError",
     "InputError",
     "MissingDependencyError",
     "Result",
+    "batch",
     "bootstrap",
     "compare",
     "coxph",
@@ -92,6 +97,39 @@ def run(
     if out is not None:
         result.save(out, formats)
     return result
+
+
+def batch(
+    studies: Where | Iterable[Where],
+    out: Where,
+    *,
+    formats: str | Sequence[str] = "pdf",
+    jobs: int | None = None,
+    timeout: float | None = None,
+    force: bool = False,
+    scheduler: str | None = None,
+    allow: Sequence[str] | str = (),
+    templates: Where | None = None,
+    progress: Progress | None = None,
+) -> "BatchResult":
+    """Runs study files, or folders of them, each into a folder within `out`, and skips those that are up to date.
+
+    A study that fails raises nothing: the result's `failed` lists it. `timeout` is in seconds, for each study.
+    """
+    from .batches.run import run_batch
+
+    return run_batch(
+        [Path(studies)] if isinstance(studies, str | PathLike) else [Path(each) for each in studies],
+        Path(out),
+        formats=formats,
+        jobs=jobs,
+        timeout=timeout,
+        force=force,
+        scheduler=scheduler,
+        allow=[allow] if isinstance(allow, str) else allow,
+        templates=None if templates is None else Path(templates),
+        progress=progress,
+    )
 
 
 def _study(data: Any, models: Models, validation: Validations, options: Mapping[str, Any]) -> Study:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import FoldbridgeError
-from . import first_steps, stored, studies
+from . import batch, first_steps, stored, studies
 
 app = typer.Typer(
     help="Validate and compare statistical models, with R's numbers, and write a report.",
@@ -16,7 +16,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (studies.run, studies.compare, stored.render, stored.predict, first_steps.init, first_steps.doctor):
+for command in (
+    studies.run,
+    studies.compare,
+    batch.batch,
+    stored.render,
+    stored.predict,
+    first_steps.init,
+    first_steps.doctor,
+):
     app.command(epilog="Add --debug to see an error's traceback.")(command)
 
 

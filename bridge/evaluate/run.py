@@ -53,8 +53,7 @@ class Evaluation:
 def evaluate(
     study: Study, *, jobs: int | None = None, allow: Sequence[str] = (), progress: Progress | None = None
 ) -> Evaluation:
-    if jobs is not None and not 1 <= jobs <= 1024:
-        raise InputError(f"jobs = {jobs} is not allowed: it should be from 1 to 1024.")
+    check_jobs(jobs)
     logo = _data_uri(study.settings.report.logo)
     with pool.lane() as lane:
         setup = set_up(study, allow, lane)
@@ -76,6 +75,11 @@ def check(study: Study, allow: Sequence[str] = ()) -> Setup:
         with crew_for(lane, setup.brief, 1, _unwatched) as crew:
             crew.wait_until_ready()
     return setup
+
+
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and not 1 <= jobs <= 1024:
+        raise InputError(f"jobs = {jobs} is not allowed: it should be from 1 to 1024.")
 
 
 def _unwatched(stage: str, done: int, total: int) -> None:

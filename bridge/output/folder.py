@@ -58,13 +58,15 @@ def _publish(stage: Path, folder: Path, inputs: set[Path]) -> None:
             raise InputError(f"{folder / name} is an input, and would be overwritten. Choose another --out.")
     listing = folder / _LISTING
     written: dict[str, str] = json.loads(listing.read_text(encoding="utf-8")) if listing.exists() else {}
-    if RESULTS in names and (not (folder / RESULTS).exists() or _digest(stage / RESULTS) != _digest(folder / RESULTS)):
+    if RESULTS in names and (
+        not (folder / RESULTS).exists() or file_digest(stage / RESULTS) != file_digest(folder / RESULTS)
+    ):
         (folder / RESULTS).unlink(missing_ok=True)
         _remove_stale(folder, {name: digest for name, digest in written.items() if name not in names}, inputs)
         written = {}
         listing.unlink(missing_ok=True)
     if RESULTS in names or listing.exists():
-        written |= {name: _digest(stage / name) for name in names if name != RESULTS}
+        written |= {name: file_digest(stage / name) for name in names if name != RESULTS}
     if written:
         (stage / _LISTING).write_text(json.dumps(written), encoding="utf-8")
         names.insert(0, _LISTING)
@@ -77,12 +79,17 @@ def _remove_stale(folder: Path, written: dict[str, str], inputs: set[Path]) -> N
     """Files that belong to the earlier results, unless someone has changed them since."""
     for name, digest in written.items():
         path = (folder / name).resolve()
-        if path.is_relative_to(folder.resolve()) and path.is_file() and path not in inputs and _digest(path) == digest:
+        if (
+            path.is_relative_to(folder.resolve())
+            and path.is_file()
+            and path not in inputs
+            and file_digest(path) == digest
+        ):
             path.unlink()
             if path.parent != folder.resolve() and not any(path.parent.iterdir()):
                 path.parent.rmdir()
 
 
-def _digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
