@@ -72,9 +72,10 @@ def scheme_from_table(table: Mapping[str, Any]) -> Scheme:
 
 
 def _settings(sectioned: dict[str, Any]) -> Settings:
-    if sectioned["data"].get("source") is None:
+    settings = Settings(**sectioned)
+    if settings.data.source is None:
         raise InputError('The study names no data. Give a file under [data], as in source = "patients.csv".')
-    return Settings(**sectioned)
+    return settings
 
 
 def _sectioned(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -122,6 +123,8 @@ def _registered(registry: Mapping[str, type[T]], key: str, table: Mapping[str, A
         raise InputError(
             f'"{misplaced[0]}" applies to the whole study, and belongs at the top, above the first [table].'
         )
+    if misplaced := [option for option in options if option in DataOptions.option_names() and option not in own]:
+        raise InputError(f'"{misplaced[0]}" is no option of {name}; it belongs under [data].')
     return registry[name](**options)
 
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from ..core.errors import InputError
+from ..core import STUDY_FILE
+from ..core.errors import FoldbridgeError, InputError, MissingDependencyError
 from .options import (
     Allow,
     Assignments,
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from ..evaluate.study import Study
     from ..result import Result
 
-STUDY_FILE = "study.toml"
 StudyFile = Annotated[
     Path, Argument(metavar="[STUDY.toml]", help=f"A study file, or a folder that holds {STUDY_FILE}.")
 ]
@@ -157,7 +157,13 @@ def _carry_out(
     reports = check_request(folder, formats, figures, templates)
     result = evaluate_with_progress(study, jobs, allow, for_pdf="pdf" in reports)
     out.print(terminal_summary(result.findings))
-    result.save(folder, formats, figures=figures, templates=templates)
+    try:
+        result.save(folder, formats, figures=figures, templates=templates)
+    except MissingDependencyError as error:
+        result.save(folder, "json")
+        raise FoldbridgeError(
+            f"{error} The numbers are in {folder / 'results.json'}, for `foldbridge render`."
+        ) from None
     show_files(folder, [*(f"report.{each}" for each in reports), "results.json"])
 
 

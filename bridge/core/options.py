@@ -9,13 +9,17 @@ from .errors import InputError, suggest
 
 
 class Options(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=False, defer_build=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
 
     section: ClassVar[str] = "the study"  # how an error names the place
 
     if not TYPE_CHECKING:  # so that type checkers keep each subclass's own signature
 
         def __init__(self, /, **values):
+            # pydantic would take true for 1, so `repeats = true` would pass unnoticed.
+            for name, field in type(self).model_fields.items():
+                if field.annotation in (int, float) and isinstance(given := values.get(name), bool):
+                    raise InputError(f"{name} = {given} in {self.section} is not allowed: it should be a number.")
             try:
                 super().__init__(**values)
             except ValidationError as error:

@@ -35,7 +35,7 @@ class Sample(NamedTuple):
 
     def take(self, rows: Ints | Mask) -> "Sample":
         size = len(self.y)
-        return self._make(each[rows] if isinstance(each, np.ndarray) and len(each) == size else each for each in self)
+        return Sample._make(each[rows] if isinstance(each, np.ndarray) and len(each) == size else each for each in self)
 
     @property
     def row_weights(self) -> Floats:

@@ -36,7 +36,8 @@ def credit(key: Ints, rank: Ints, weights: Floats) -> Floats:
         return above
     by_key = np.argsort(key * distinct + rank)
     if distinct == size:
-        return _earlier_and_greater(rank[by_key], _placed(weights, rank)).take(rank)
+        untied: Floats = _earlier_and_greater(rank[by_key], _placed(weights, rank))[rank]
+        return untied
     # Equal ranks are ordered as by key, so that they make no inversion.
     by_rank = by_key[_stable_order(rank[by_key], distinct)]
     place = _placed(np.arange(size), by_rank)
@@ -44,8 +45,8 @@ def credit(key: Ints, rank: Ints, weights: Floats) -> Floats:
     before = np.cumsum(sorted_weights) - sorted_weights
     sorted_rank = rank[by_rank]
     tied = _at_run_start(before, sorted_rank * keys + key[by_rank]) - _at_run_start(before, sorted_rank)
-    total: Floats = _earlier_and_greater(place[by_key], sorted_weights) + tied / 2
-    return total[place]
+    total: Floats = (_earlier_and_greater(place[by_key], sorted_weights) + tied / 2)[place]
+    return total
 
 
 def weight_below(key: Ints, weights: Floats) -> Floats:

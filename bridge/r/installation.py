@@ -13,7 +13,9 @@ INSTALL_R = (
     "Install it with `conda install -c conda-forge r-base r-survival` or `apt install r-base-core r-cran-survival`, "
     "then put R on PATH or set R_HOME."
 )
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 
 
 def r_home() -> str:
@@ -40,7 +42,7 @@ def worker_environment() -> dict[str, str]:
         "R_ENABLE_JIT": "0",  # the R code is vectorised, so compiling it costs more than it saves
         "LC_ALL": "C.UTF-8",
         "LANGUAGE": "en",
-        **dict.fromkeys(_THREAD_VARIABLES, "1"),
+        **ONE_THREAD,
     }
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import FoldbridgeError, MissingDependencyError
-from .installation import INSTALL_R
 from .pool import in_worker
 
 Handle = Any  # an R object that stays in R
@@ -55,7 +54,8 @@ def require(packages: Iterable[str]) -> None:
         if not BASE("has_package", package)[0]:
             raise MissingDependencyError(
                 f'The R package "{package}" is not installed. Install it with '
-                f'`conda install -c conda-forge r-{package.lower()}`, or in R with install.packages("{package}").'
+                f"`conda install -c conda-forge r-{package.lower()}`, `apt install r-cran-{package.lower()}` "
+                f'or, in R, install.packages("{package}").'
             )
 
 
@@ -82,7 +82,8 @@ def _interface() -> Any:
         rinterface.initr()
     except (ImportError, OSError, RuntimeError, ValueError) as error:
         raise MissingDependencyError(
-            f"rpy2 could not start R: {error}. `foldbridge doctor` names the fix. {INSTALL_R}"
+            f"rpy2 could not start R: {' '.join(str(error).split())}. With R on PATH, run `pip install "
+            "--force-reinstall --no-cache-dir rpy2-rinterface`; for R before 4.5, ask for 'rpy2-rinterface<3.6.6'."
         ) from error
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # rpy2 has just installed a handler of its own
     return rinterface
