@@ -1,0 +1,79 @@
+"""Seeded property tests: every quick route gives the formula call's numbers."""
+
+import foldbridge as fb
+import numpy as np
+import pytest
+from cases import patients, warning_codes
+from foldbridge.evaluate.refits import choose_routes, draw_plans
+from foldbridge.evaluate.setup import set_up
+from foldbridge.r import pool
+from pytest import approx
+
+TERMS = ["x", "z", "group", "rare", "poly(x, 2)", "ns(z, 2)", "x:z", "x:group", "scale(z):x", "log(z)", "year", "tiny"]
+SCHEMES = [
+    fb.kfold(k=4),
+    fb.holdout(repeats=3),
+    fb.loocv(),
+    fb.bootstrap(replicates=6),
+    fb.bootstrap(replicates=6, method="oob"),
+]
+
+
+def random_study(seed):
+    rng = np.random.default_rng(seed)
+    rows = int(rng.integers(50, 120))
+    data = patients(rows, seed).assign(
+        rare=rng.permutation(["u", "v"] * (rows // 2 - 1) + ["w"] * (rows % 2 + 1) + ["zz"]),
+        year=rng.integers(2000, 2020, rows),
+        tiny=rng.normal(size=rows) * 1e-7,
+    )
+    terms = list(rng.choice(TERMS, rng.integers(1, 4), replace=False))
+    options = {"weights": "w"} if rng.random() < 0.3 else {}
+    if rng.random() < 0.3:
+        terms.append("offset(log(exposure))")
+    right = " + ".join(terms)
+    model, metrics = [
+        (fb.lm(f"y ~ {right}", **options), ["mse", "c_index"]),
+        (fb.glm(f"sick ~ {right}", link=rng.choice(["logit", "probit"]).item(), **options), ["brier", "c_index"]),
+        (fb.glm(f"count ~ {right}", family="poisson", **options), ["mse"]),
+        (
+            fb.coxph(f"Surv(time, status) ~ {right}" + " + strata(centre)" * (rng.random() < 0.3), **options),
+            ["brier", "c_index"],
+        ),
+    ][seed % 4]
+    settings = {"metrics": metrics, "seed": seed} | ({"id": "id"} if rng.random() < 0.2 else {})
+    return data, model, SCHEMES[seed % 5], settings
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_quick_equals_formula(seed):
+    data, model, scheme, settings = random_study(seed)
+    quick, plain = (fb.compare(data, model, scheme, refit=refit, **settings) for refit in ("quick", "formula"))
+    assert quick.estimates["value"].to_numpy() == approx(plain.estimates["value"].to_numpy(), rel=1e-8, nan_ok=True)
+    assert "quick_route_disagreed" not in warning_codes(quick)
+    if scheme.scheme != "bootstrap":
+        responses = [each.predictions().iloc[:, -1].to_numpy() for each in (quick, plain)]
+        assert responses[0] == approx(responses[1], rel=1e-8, abs=1e-8, nan_ok=True)
+
+
+def routes_with_error(brief, scheme, error):
+    engine = brief.engines["model"]
+    honest = engine.quick_refit
+
+    def shifted(*arguments):
+        predictions = honest(*arguments)
+        predictions.table[0, -1] += error
+        return predictions
+
+    engine.quick_refit = shifted
+    job, disagreed, _ = choose_routes(brief, ["model"], draw_plans(brief, scheme)[0])
+    return job.routes["model"], disagreed
+
+
+@pytest.mark.parametrize("formula", ["y ~ x + group", "sick ~ ns(x, 2)", "Surv(time, status) ~ x + strata(group)"])
+def test_a_quick_route_is_used_until_it_differs(formula):
+    study = fb.compare(patients(), {"model": formula}, fb.holdout(), metrics="c_index").evaluation.setup.study
+    with pool.lane() as lane:
+        brief = set_up(study, (), lane).brief
+        assert lane.submit(routes_with_error, brief, fb.kfold(), 0).result() == ("quick", [])
+        assert lane.submit(routes_with_error, brief, fb.kfold(), 1e-6).result() == ("formula", ["model"])

@@ -1,0 +1,73 @@
+import json
+
+import foldbridge as fb
+import pytest
+from cases import FIXTURES, patients
+from foldbridge.output.folder import staged
+
+DATA = patients(80).assign(id=lambda d: "patient-" + d["id"].astype(str))
+
+
+def listing(folder):
+    return {str(each.relative_to(folder)) for each in folder.rglob("*") if each.is_file()}
+
+
+def test_a_failure_leaves_nothing_behind(tmp_path):
+    with pytest.raises(ZeroDivisionError), staged(tmp_path / "a" / "b") as stage:
+        (stage / "results.json").write_text("{}")
+        raise ZeroDivisionError
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_new_results_remove_stale_files_but_never_the_user_s(tmp_path):
+    first = fb.compare(DATA, "y ~ x", fb.kfold(), metrics="mse")
+    first.save(tmp_path, "html")
+    first.save(tmp_path, "docx")
+    assert {"report.html", "report.docx", "rows/splits-kfold.csv"} <= listing(tmp_path)
+    (tmp_path / "report.docx").write_text("edited by a co-author")
+    (tmp_path / "rows" / "notes.txt").write_text("mine")
+    fb.compare(DATA, "y ~ z", fb.holdout(), metrics="mse").save(tmp_path, "json")
+    assert listing(tmp_path) == {"results.json", "report.docx", "rows/notes.txt"}
+
+
+def test_an_input_is_never_overwritten(tmp_path):
+    source = tmp_path / "rows" / "analysis.csv"
+    source.parent.mkdir()
+    DATA.to_csv(source, index=False)
+    with pytest.raises(fb.InputError, match="would be overwritten"):
+        fb.compare(source, "y ~ x", fb.holdout(), metrics="mse").save(tmp_path, "html")
+    assert listing(tmp_path) == {"rows/analysis.csv"}
+
+
+@pytest.mark.parametrize("formula", ["y ~ x", "sick ~ x", "Surv(time, status) ~ x"])
+def test_results_hold_no_id_and_no_row_s_values(tmp_path, formula):
+    result = fb.compare(DATA[:79], formula, [fb.kfold(k=3), fb.loocv()], id="id", interval_replicates=50)
+    result.save(tmp_path, "json")
+    text, numbers = (tmp_path / "results.json").read_text(), []
+    json.loads(text, parse_float=lambda each: numbers.append(float(each)))
+    private = {*result.predictions("loocv").iloc[:, -1], *DATA.x, *DATA.y} - {
+        DATA.x[:79].median(),
+        DATA.y[:79].median(),
+    }
+    assert "patient-" not in text and not private.intersection(numbers)
+
+
+def test_what_format_version_1_stored_still_opens(tmp_path):
+    stored = FIXTURES / "format_1"
+    result = fb.load(stored)
+    assert result.findings.model_dump(mode="json", exclude_unset=True) == json.loads(
+        (stored / "results.json").read_text()
+    )
+    assert result.report(tmp_path / "report.html").stat().st_size > 0
+    fresh = fb.run(stored / "study.toml")
+    new_rows = patients(5, seed=1)
+    for model in result.findings.models:
+        expected = fresh.predict(new_rows, model.name)["prediction"].tolist()
+        assert result.predict(new_rows, model.name)["prediction"].tolist() == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize(("content", "words"), [('{"format_version": 2}', "newer foldbridge"), ('{"form', "damaged")])
+def test_results_that_cannot_be_opened_say_why(tmp_path, content, words):
+    (tmp_path / "results.json").write_text(content)
+    with pytest.raises(fb.InputError, match=words):
+        fb.load(tmp_path)
