@@ -92,13 +92,11 @@ def notebook_html(findings: Findings) -> str:
 
 def warm_up(language: str = "en") -> None:
     """Loads the libraries, fonts and templates that a PDF needs, so that the first report is as quick as the rest."""
-    from .charts.sheet import Sheet
     from .fonts import typefaces
     from .writers import pdf
 
     with typesetting():
-        fonts = typefaces(language_text(language))
-        pdf.warm_up(fonts, Sheet(fonts, lambda sheet: sheet.axes(0, 0, 10, 10)).page_svg())
+        pdf.warm_up(typefaces(language_text(language)))
 
 
 def _require(format: str, known: Sequence[str], what: str) -> None:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from ..core.errors import InputError
 from ..core.messages import locale
 from ..core.result import Findings
+from .charts.sheet import Sheet
 from .document import Document, Figure
 
 if TYPE_CHECKING:
-    from .charts.sheet import Sheet
     from .fonts import Typefaces
 
 _PRESS = Lock()
@@ -49,7 +49,6 @@ class Edition:
         self.findings = findings
         self.templates = templates and templates.resolve()
         self._sheets: dict[Figure, Sheet] = {}
-        self._svgs: dict[Figure, str] = {}
 
     @cached_property
     def typefaces(self) -> "Typefaces":
@@ -59,22 +58,7 @@ class Edition:
         texts = [language_text(self.document.language), *(path.read_text(encoding="utf-8") for path in own)]
         return typefaces("".join([*texts, self.findings.model_dump_json(exclude={"curves"})]))
 
-    def image(self, figure: Figure, format: str, *, dpi: int = 600) -> bytes:
-        """As a file that stands alone."""
-        return self._sheet(figure).image(format, dpi)
-
-    def svg(self, figure: Figure) -> str:
-        """With live text, in the report's own fonts."""
-        if figure not in self._svgs:
-            self._svgs[figure] = self._sheet(figure).page_svg()
-        return self._svgs[figure]
-
-    def width(self, figure: Figure) -> float:
-        return self._sheet(figure).width
-
-    def _sheet(self, figure: Figure) -> "Sheet":
-        from .charts.sheet import Sheet
-
+    def sheet(self, figure: Figure) -> Sheet:
         if figure not in self._sheets:
-            self._sheets[figure] = Sheet(self.typefaces, figure.draw)
+            self._sheets[figure] = Sheet(self.typefaces.advances, figure.draw)
         return self._sheets[figure]

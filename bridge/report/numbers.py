@@ -8,14 +8,14 @@ from statistics import median
 DASH = "—"
 NO_BREAK = "\u00a0"
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_MOST_DECIMALS = 7
+MOST_DECIMALS = 7
 _LARGEST_FIXED = 1e9
 
 
 def fixed(value: float | None, decimals: int) -> str:
     if value is None:
         return DASH
-    if abs(value) >= _LARGEST_FIXED or decimals > _MOST_DECIMALS:
+    if abs(value) >= _LARGEST_FIXED or decimals > MOST_DECIMALS:
         return scientific(value)
     return f"{value:z.{decimals}f}".replace("-", "−")
 
@@ -42,7 +42,7 @@ def typical_size(values: Iterable[float | None]) -> float:
 
 def significant(value: float | None, digits: int = 3) -> str:
     decimals = decimals_for(value, digits)
-    if value and (decimals > _MOST_DECIMALS or abs(value) >= _LARGEST_FIXED):
+    if value and (decimals > MOST_DECIMALS or abs(value) >= _LARGEST_FIXED):
         return scientific(value, digits)
     return fixed(value, decimals)
 

@@ -1,1 +1,1 @@
-"""The figures. Only `sheet` imports matplotlib; the rest draw on the sheet that they are given."""
+"""The figures: lines, areas and labels on a `Sheet`, which writers turn into SVG or hand to matplotlib."""

@@ -4,17 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..document import Figure
 from ..text import Words
-from .panels import limits, whiskers
-from .pens import FAINT, LINE, REFERENCE, Pen
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from .sheet import Sheet
+from .pens import FAINT, REFERENCE, Pen
+from .plot import Plot, limits
+from .sheet import LINE, Sheet
 
 _LABEL_WIDTH = 52.0
 _BETWEEN_PANELS = 9.0
@@ -54,7 +50,7 @@ def interval_figures(
         yield Figure(name, title, partial(_draw, lines[rows], strips, rows), note)
 
 
-def _draw(lines: Sequence[Line], strips: Sequence[Strip], rows: slice, sheet: "Sheet") -> None:
+def _draw(lines: Sequence[Line], strips: Sequence[Strip], rows: slice, sheet: Sheet) -> None:
     many = len(lines) > 12
     labels = [sheet.wrapped(line.label, _LABEL_WIDTH + 14 * many, 2 if many else 4) for line in lines]
     least = 4.0 if many else max(5.5, min(10, 40 / len(lines)))
@@ -66,28 +62,23 @@ def _draw(lines: Sequence[Line], strips: Sequence[Strip], rows: slice, sheet: "S
     for line, label, middle in zip(lines, labels, middles, strict=True):
         sheet.lines(left - 3, middle, label, "right", bold=line.strong)
     for index, strip in enumerate(strips):
-        axes = sheet.axes(left + index * (width + _BETWEEN_PANELS), 0, width, sum(heights) + 1)
-        axes.set_ylim(sum(heights) + 1, 0)
+        plot = sheet.plot(left + index * (width + _BETWEEN_PANELS), 0, width, sum(heights) + 1)
+        plot.y_limits = sum(heights) + 1, 0
         shown = [each for point in strip.points for each in (point.value, point.lower, point.upper, *point.splits)]
         low, high = limits([*shown, strip.reference])
-        across, along = whiskers(middles, [low] * len(lines), [high] * len(lines))
-        axes.plot(along, across, color=FAINT, linewidth=0.4)
-        if strip.reference is not None:
-            axes.axvline(strip.reference, **REFERENCE.line)
+        for middle in middles:
+            plot.line([low, high], [middle] * 2, Pen(FAINT, width=0.4))
+        plot.line([strip.reference] * 2, plot.y_limits, REFERENCE)
         for line, point, middle in zip(lines, strip.points[rows], middles, strict=True):
-            _draw_point(axes, point, middle, line.pen, least)
-        sheet.x_scale(axes, low, high, strip.title)
+            _draw_point(plot, point, middle, line.pen, least)
+        sheet.x_scale(plot, low, high, strip.title)
 
 
-def _draw_point(axes: "Axes", point: Point, y: float, pen: Pen, room: float) -> None:
-    if splits := [each for each in point.splits if each is not None]:
-        below = [y + 0.17 * room] * len(splits), [y + 0.36 * room] * len(splits)
-        axes.plot(*whiskers(splits, *below), color=pen.colour, linewidth=0.5, alpha=0.55)
-    if point.lower is not None and point.upper is not None:
-        if point.diamond and point.value is not None:
-            xs = [point.lower, point.value, point.upper, point.value]
-            axes.fill(xs, [y, y - 1.3, y, y + 1.3], color=pen.colour, linewidth=0)
-            return
-        axes.plot([point.lower, point.upper], [y, y], **pen.solid)
-    if point.value is not None:
-        axes.plot([point.value], [y], **pen.points)
+def _draw_point(plot: Plot, point: Point, y: float, pen: Pen, room: float) -> None:
+    value, lower, upper, splits, diamond = point
+    plot.whiskers(splits, [y + 0.17 * room] * len(splits), [y + 0.36 * room] * len(splits), pen.solid(0.5).faded(0.55))
+    if diamond and value is not None and lower is not None and upper is not None:
+        plot.areas([[(lower, y), (value, y - 1.3), (upper, y), (value, y + 1.3)]], pen)
+    else:
+        plot.line([lower, upper], [y, y], pen.solid(pen.width))
+        plot.markers([value], [y], pen)

@@ -3,16 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...core.result.models import Nomogram, NomogramAxis, NomogramScale
 from .. import numbers
 from ..labels import Labels
 from ..text import Words
-from .pens import LINE
-
-if TYPE_CHECKING:
-    from .sheet import Sheet
+from .sheet import LINE, Sheet
 
 _LEFT, _LENGTH = 52.0, 110.0
 _RISKS = (0.5, 0.1, 0.9, 0.3, 0.7, 0.01, 0.99, 0.2, 0.8, 0.4, 0.6, 0.05, 0.95, 0.001, 0.999, 0.02, 0.005, 0.0001)
@@ -46,7 +43,7 @@ def _placed(ticks: dict[float, str], xs: Sequence[float], places: Sequence[float
     return [(place, label) for place, label in found if place is not None and -1e-9 <= place <= 1 + 1e-9]
 
 
-def _predictor_rules(axis: NomogramAxis, widest: float, labels: Labels, sheet: "Sheet") -> Iterator[Rule]:
+def _predictor_rules(axis: NomogramAxis, widest: float, labels: Labels, sheet: Sheet) -> Iterator[Rule]:
     """An effect that turns back on itself gets a rule for each stretch in one direction."""
     places = [(effect - min(axis.effects)) / widest for effect in axis.effects]
     title = labels.column(axis.column)
@@ -67,7 +64,7 @@ def _predictor_rules(axis: NomogramAxis, widest: float, labels: Labels, sheet: "
         title = ""
 
 
-def _response_rule(scale: NomogramScale, title: str, risk: bool, base: float, span: float, sheet: "Sheet") -> Rule:
+def _response_rule(scale: NomogramScale, title: str, risk: bool, base: float, span: float, sheet: Sheet) -> Rule:
     known = [
         (y, (x - base) / span) for x, y in zip(scale.linear_predictor, scale.response, strict=True) if y is not None
     ]
@@ -82,7 +79,7 @@ def _response_rule(scale: NomogramScale, title: str, risk: bool, base: float, sp
 
 
 def nomogram_rules(
-    nomogram: Nomogram, titles: Sequence[str], risk: bool, labels: Labels, words: Words, sheet: "Sheet"
+    nomogram: Nomogram, titles: Sequence[str], risk: bool, labels: Labels, words: Words, sheet: Sheet
 ) -> Iterator[Rule]:
     widest = widest_effect(nomogram)
     yield Rule(words("axis.points"), 0, 1, [(points / 100, str(points)) for points in range(0, 101, 10)])
@@ -99,7 +96,7 @@ def nomogram_rules(
 
 
 def draw_nomogram(
-    nomogram: Nomogram, titles: Sequence[str], risk: bool, labels: Labels, words: Words, sheet: "Sheet"
+    nomogram: Nomogram, titles: Sequence[str], risk: bool, labels: Labels, words: Words, sheet: Sheet
 ) -> None:
     for rule in nomogram_rules(nomogram, titles, risk, labels, words, sheet):
         title = sheet.wrapped(rule.title, _LEFT - 9, 3) if rule.title else []
@@ -108,11 +105,11 @@ def draw_nomogram(
         _draw_rule(rule, y, sheet)
 
 
-def _draw_rule(rule: Rule, y: float, sheet: "Sheet") -> None:
+def _draw_rule(rule: Rule, y: float, sheet: Sheet) -> None:
     taken: list[list[tuple[float, float]]] = []  # by line below the rule
     first_line = {}
     for place, label in rule.ticks:
-        x, half = _LEFT + _LENGTH * place, sheet.measure(label) / 2 + 0.6
+        x, half = _LEFT + _LENGTH * place, sheet.measure(label) / 2 + 0.9
         centre = max(half, min(x, sheet.width - half))
         free = (index for index, row in enumerate(taken) if all(abs(centre - at) > half + reach for at, reach in row))
         line = next(free, len(taken))
@@ -123,6 +120,6 @@ def _draw_rule(rule: Rule, y: float, sheet: "Sheet") -> None:
         if line == 0 and centre == x:
             first_line[x] = label
         else:
-            sheet.stroke([x, x], [y, y + 1])
-            sheet.text(centre, y + 3.1 + LINE * line, label, "center")
+            sheet.stroke((x, y), (x, y + 1))
+            sheet.text(centre, y + 3.1 + LINE * line, label, "centre")
     sheet.ruler(y, _LEFT + _LENGTH * rule.start, _LEFT + _LENGTH * rule.end, first_line)

@@ -8,8 +8,9 @@ from ...core.result import APPARENT
 from ...core.result.curves import Curve
 from .. import numbers
 from ..charts import curves as charts
-from ..charts.panels import Panel, lettered, limits, panel_figure
+from ..charts.panels import Panel, lettered, panel_figure
 from ..charts.pens import pens_for
+from ..charts.plot import limits
 from ..document import Block, Figure
 from ..subject import Subject
 from ..text import capitalised

@@ -48,20 +48,26 @@ def intervals(subject: Subject) -> Iterator[str]:
         if estimate.method and estimate.lower is not None and estimate.group is None:
             used.setdefault(estimate.validation, {}).setdefault(estimate.method, {})[estimate.metric] = None
     replicates = numbers.count(subject.findings.study.interval_replicates)
+    alike: dict[tuple[str, str], list[str]] = {}
     for validation in sorted(used, key=lambda name: name == APPARENT):
         *fewer, (commonest, _) = sorted(used[validation].items(), key=lambda item: len(item[1]))
-        clauses = [
+        exceptions = (
             words(
                 "methods.interval_for",
                 method=words(f"interval.{method}", replicates=replicates),
                 metrics=words.series(map(subject.labels.metric, names), most=30),
             )
             for method, names in fewer
-        ]
-        method = words(f"interval.{commonest}", replicates=replicates)
+        )
         name = words("methods.apparent") if validation == APPARENT else subject.labels.validation(validation)
-        key = "methods.intervals_except" if clauses else "methods.intervals"
-        yield words(key, validation=name, method=method, exceptions=words.joined(clauses, by="clauses"))
+        alike.setdefault((commonest, words.joined(exceptions, by="clauses")), []).append(name)
+    for (method, exception), validations in alike.items():
+        yield words(
+            "methods.intervals_except" if exception else "methods.intervals",
+            validation=words.series(validations),
+            method=words(f"interval.{method}", replicates=replicates),
+            exceptions=exception,
+        )
 
 
 def comparison(subject: Subject) -> Iterator[str]:

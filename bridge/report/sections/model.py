@@ -1,19 +1,18 @@
 """The final model in full, so that a reader can apply it."""
 
-import math
 from collections.abc import Iterator
 from functools import partial
 
-from ...core.result.models import Coefficient, ModelSummary, NomogramScale
+from ...core.result.models import ModelSummary, NomogramScale
 from .. import numbers
 from ..charts.nomogram import draw_nomogram, widest_effect
 from ..document import Block, Cell, Column, Figure, Heading, Paragraph, Row, Table
-from ..labels import is_basis_column, setting, settings
+from ..labels import setting, settings
 from ..subject import Subject
 from ..text import capitalised, code
+from .coefficients import coefficient_table
 
 _MOST_NOMOGRAM_LINES = 22
-_LARGEST_EXPONENT = 700
 
 
 def blocks(subject: Subject) -> Iterator[Block]:
@@ -22,7 +21,7 @@ def blocks(subject: Subject) -> Iterator[Block]:
             yield Heading(model.name)
         yield from _description(subject, model)
         if model.coefficients:
-            yield _coefficients(subject, model)
+            yield coefficient_table(subject, model)
         yield from _constants(subject, model)
         yield from _nomogram(subject, model)
         yield from _proportional_hazards(subject, model)
@@ -61,77 +60,6 @@ def _equation(subject: Subject, model: ModelSummary) -> str:
     if f"inverse_link.{link}" in words:
         return words("model.equation", left=left, right=words(f"inverse_link.{link}"))
     return words("model.equation", left=words.aside(link, left), right="LP")
-
-
-def _ratio(coefficient: Coefficient) -> str:
-    value, lower, upper = (
-        None if each is None else math.exp(each) if each < _LARGEST_EXPONENT else math.inf
-        for each in (coefficient.estimate, coefficient.lower, coefficient.upper)
-    )
-    known = [each for each in (value, lower, upper) if each is not None]
-    if any(not 0.01 <= each < 1000 for each in known):
-        shown = [
-            numbers.scientific(each, 2) if not 1e-4 <= each < 1e5 else numbers.significant(each, 3) for each in known
-        ]
-        return shown[0] if len(shown) < 3 else f"{shown[0]} ({shown[1]}, {shown[2]})"
-    # A ratio for one unit of a finely measured predictor lies close to 1, and needs more decimals.
-    reach = max((abs(each - 1) for each in known), default=1)
-    decimals = numbers.decimals_apart(min(7, max(2, numbers.decimals_for(reach, 2))), (lower, upper), 1)
-    return numbers.with_interval(value, lower, upper, min(decimals, 7))
-
-
-def _coefficients(subject: Subject, model: ModelSummary) -> Table:
-    words, labels = subject.words, subject.labels
-    inference = any(each.lower is not None for each in model.coefficients)
-    with_se = any(each.se is not None for each in model.coefficients)
-    with_p = any(each.p_value is not None for each in model.coefficients)
-
-    def titled(name: str) -> str:
-        return words("column.with_interval", name=name) if inference else name
-
-    def values(each: Coefficient) -> list[Cell]:
-        bounds = (None, None) if model.ratio else (each.lower, each.upper)
-        decimals = numbers.decimals_for(max(abs(each.estimate or 0), (each.se or 0) / 10), 4)
-        cells = [Cell(numbers.with_interval(each.estimate, *bounds, decimals), subject.say(each.reason))]
-        cells += [Cell(numbers.significant(each.se))] * with_se
-        if model.ratio:
-            cells.append(Cell("" if each.term == "(Intercept)" or is_basis_column(each.term) else _ratio(each)))
-        return cells + [Cell(numbers.p_value(each.p_value))] * with_p
-
-    headings = [words("column.coefficient") if model.ratio else titled(words("column.coefficient"))]
-    headings += [words("column.se")] * with_se
-    headings += [titled(words(f"ratio.{model.ratio}"))] if model.ratio else []
-    headings += [words("column.p")] * with_p
-    blank = [Cell()] * len(headings)
-    rows: list[Row] = []
-    previous = None
-    for each in model.coefficients:
-        if each.column and each.level is not None:
-            if each.column != previous:
-                rows.append([Cell(labels.column(each.column))])
-                rows += [
-                    [Cell(name, indented=True), Cell(words("model.reference")), *blank[1:]]
-                    for name in _reference(subject, model, each.column)
-                ]
-            rows.append([Cell(labels.level(each.level), indented=True), *values(each)])
-        else:
-            rows.append([Cell(labels.column(each.column) if each.column else labels.term(each.term)), *values(each)])
-        previous = each.column
-    notes = [
-        words(f"model.interval_{model.coefficient_interval}") if inference and model.coefficient_interval else "",
-        words("model.per_unit") if model.ratio else "",
-        words("model.basis_note") if any(is_basis_column(each.term) for each in model.coefficients) else "",
-        words("model.after_selection") if inference and model.kept_terms is not None else "",
-    ]
-    columns = [Column(words("column.term"), numeric=False), *map(Column, headings)]
-    return Table("coefficients", words("model.coefficients", model=model.name), columns, rows, words.sentences(notes))
-
-
-def _reference(subject: Subject, model: ModelSummary, column: str) -> list[str]:
-    """The levels with no coefficient: the first, and any that a penalty has merged with it."""
-    fitted = {each.level for each in model.coefficients if each.column == column}
-    levels = subject.labels.levels(column) or (["FALSE"] if fitted == {"TRUE"} else [])
-    return [subject.labels.level(level) for level in levels if level not in fitted]
 
 
 def _constants(subject: Subject, model: ModelSummary) -> Iterator[Table]:

@@ -147,7 +147,10 @@ def _cohorts_across(subject: Subject, table: BaselineTable) -> tuple[list[Column
 
 def _cohorts_down(subject: Subject, table: BaselineTable) -> tuple[list[Column], list[Row]]:
     words, comparisons = subject.words, _comparisons(subject, table)
-    columns = [Column(words("column.cohort"), numeric=False), Column(words("column.n"))]
+    columns = [
+        Column(words("column.centre" if table.cohorts[-1].role == "centre" else "column.cohort"), numeric=False),
+        Column(words("column.n")),
+    ]
     rows = [[Cell(_cohort(subject, cohort)), Cell(numbers.count(cohort.rows))] for cohort in table.cohorts]
     below = [[Cell(name), Cell()] for name in comparisons]
     for index, row in enumerate(table.rows):

@@ -1,5 +1,6 @@
 """The candidates, their performance under each validation, paired differences and information criteria."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ...core.result import APPARENT
@@ -14,7 +15,8 @@ from .summary import by_model_figures, criterion_cell
 
 _MOST_MODELS_ACROSS = 4
 _MOST_TESTS = 6
-_LONGEST_FORMULA = 400
+_LONGEST_FORMULA = 700
+_PLUS = re.compile(r"""(`.*?`|".*?"|'.*?'|\d[eE]\+)|\s*\+\s*""")
 
 
 def blocks(subject: Subject) -> Iterator[Block]:
@@ -43,7 +45,9 @@ def _candidates(subject: Subject) -> Table:
         }
         method = words.aside(capitalised(subject.labels.kind(model)), settings(options))
         said = [each.say(words.language) for each in (model.failure, *model.notes) if each]
-        formula = model.formula if len(model.formula) <= _LONGEST_FORMULA else f"{model.formula[:_LONGEST_FORMULA]}…"
+        formula = _PLUS.sub(lambda found: found[1] or " + ", model.formula)  # the spaces let a line break
+        if len(formula) > _LONGEST_FORMULA:
+            formula = f"{formula[:_LONGEST_FORMULA].rpartition(' ')[0]} …"
         return [Cell(model.name, words.sentences(said) or None), Cell(method), Cell(code(formula))]
 
     columns = [Column(words(f"column.{name}"), numeric=False) for name in ("model", "method", "formula")]

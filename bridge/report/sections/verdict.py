@@ -51,7 +51,10 @@ def _margin(subject: Subject, leader: str) -> Iterator[str]:
     elif verdict.clear:
         yield words("verdict.clear" if _rivals(subject) > 1 else "verdict.clear_of_one")
     elif verdict.level_with:
-        yield words("verdict.unclear", models=words.quoted(verdict.level_with))
+        yield words(
+            "verdict.unclear" if len(verdict.level_with) == 1 else "verdict.unclear_several",
+            models=words.quoted(verdict.level_with),
+        )
     else:
         yield words("verdict.unclear_unnamed")
     for difference in subject.findings.differences:

@@ -18,6 +18,7 @@ from markupsafe import Markup
 from ..document import TEXT_WIDTH, Block, Cell, Document, Figure, Heading, Items, Paragraph, Table
 from ..edition import Edition
 from ..text import Words, one_line, spans
+from .figures import image
 
 _PAPER = {"A4": (210.0, 297.0), "Letter": (215.9, 279.4)}
 _LOGO_TYPES = ("data:image/png;base64", "data:image/jpeg;base64")  # Word takes no SVG
@@ -132,8 +133,8 @@ def _block(file: WordFile, block: Block, edition: Edition) -> None:
         case Figure():
             holder = _paragraph(file, "", with_next=True)
             holder.alignment = WD_ALIGN_PARAGRAPH.CENTER
-            image = BytesIO(edition.image(block, "png", dpi=300))
-            picture = holder.add_run().add_picture(image, width=Mm(edition.width(block)))
+            content = BytesIO(image(edition, block, "png", dpi=300))
+            picture = holder.add_run().add_picture(content, width=Mm(edition.sheet(block).width))
             picture._inline.docPr.set("descr", one_line(block.caption))
             _caption(file, block, with_next=bool(block.note))
             _paragraph(file, block.note, "Table Note")

@@ -3,7 +3,7 @@
 import mimetypes
 from base64 import b64encode
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from ...core.errors import InputError
 from ..document import Document, Figure
 from ..edition import Edition
 from ..text import one_line, printable
+from .svg import svg
 
 _PACKAGE = "foldbridge.templates"
 
@@ -74,7 +75,7 @@ def page(edition: Edition, picture: Callable[[Figure], Markup], styles: str = ""
 
 def render(edition: Edition) -> bytes:
     styles = edition.typefaces.css + built_in_style() + built_in_style("screen.css")
-    return page(edition, lambda figure: Markup(edition.svg(figure)), styles).encode()
+    return page(edition, partial(svg, edition), styles).encode()
 
 
 def fragment(document: Document) -> str:

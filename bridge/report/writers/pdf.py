@@ -17,6 +17,14 @@ from ..edition import Edition
 from ..fonts import Typefaces
 from ..text import one_line
 from .html import built_in_style, data_uri, environment, inside, page
+from .svg import svg
+
+# Pango sorts all installed fonts once for each size and weight that it meets.
+_STYLES = "−0 <b>−0</b> <i>n</i> <sup>a</sup>"
+_SPECIMEN = (
+    f"<h1>a</h1><h2>a</h2><h3>a</h3><p>{_STYLES}</p><div class=table><p class=caption>{_STYLES}</p>"
+    f"<table><td>{_STYLES}</table><p class=note>{_STYLES}</p></div>"
+)
 
 
 class _Fetcher(URLFetcher):  # type: ignore[misc]
@@ -47,11 +55,6 @@ def _stylesheet() -> CSS:
     return CSS(string=built_in_style())
 
 
-def _image(svg: str, description: str) -> Markup:
-    # As an image, a figure's thousands of elements stay out of the page's own cascade.
-    return Markup('<img src="{}" alt="{}">').format(data_uri("image/svg+xml", svg.encode()), description)
-
-
 def _mend_groups(_: object, pdf: Any) -> None:
     """WeasyPrint 69 gives a transparency group the colour space `/srgb`, which PDF does not define."""
     for each in pdf.objects:
@@ -73,12 +76,14 @@ def _typeset(html: str, typefaces: Typefaces, templates: Path | None) -> bytes:
 
 def render(edition: Edition) -> bytes:
     def picture(figure: Figure) -> Markup:
-        return _image(edition.svg(figure), one_line(figure.caption))
+        # As an image, a figure's elements stay out of the page's own cascade.
+        source = data_uri("image/svg+xml", svg(edition, figure).encode())
+        return Markup('<img src="{}" alt="{}">').format(source, one_line(figure.caption))
 
     return _typeset(page(edition, picture), edition.typefaces, edition.templates)
 
 
-def warm_up(typefaces: Typefaces, svg: str) -> None:
+def warm_up(typefaces: Typefaces) -> None:
     for name in ("report.html", "title.html", "section.html", "blocks.html"):
         environment(None).get_template(name)
-    _typeset(f"<p>foldbridge</p>{_image(svg, '')}", typefaces, None)
+    _typeset(_SPECIMEN, typefaces, None)
