@@ -12,6 +12,7 @@ from .evaluate.study import Study
 from .models import Kind
 from .models.candidates import as_kinds
 from .models.coxph import Coxph as coxph
+from .models.estimator import Estimator as estimator
 from .models.forest import Forest as forest
 from .models.glm import Glm as glm
 from .models.lasso import Lasso as lasso
@@ -19,7 +20,7 @@ from .models.lm import Lm as lm
 from .models.nnet import Nnet as nnet
 from .models.robust_cox import RobustCox as robust_cox
 from .output.run_files import check_request
-from .result import Result, Where, load
+from .result import CrossChecked, Result, Where, load
 from .schemes import Bootstrap as bootstrap
 from .schemes import External as external
 from .schemes import Holdout as holdout
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from .batches.outcome import BatchResult
 
 __all__ = [
+    "CrossChecked",
     "FoldbridgeError",
     "InputError",
     "MissingDependencyError",
@@ -41,6 +43,8 @@ __all__ = [
     "bootstrap",
     "compare",
     "coxph",
+    "crosscheck",
+    "estimator",
     "external",
     "forest",
     "glm",
@@ -97,6 +101,42 @@ def run(
     if out is not None:
         result.save(out, formats)
     return result
+
+
+def crosscheck(
+    study: Any,
+    models: Models | None = None,
+    validation: Validations = None,
+    *,
+    against: Sequence[str] | str = (),
+    out: Where | None = None,
+    jobs: int | None = None,
+    allow: Sequence[str] | str = (),
+    progress: Progress | None = None,
+    **options: Any,
+) -> CrossChecked:
+    """Refits the models with statsmodels, and with "sklearn" or "lifelines" if named in `against`, and compares with R.
+
+    Takes a study file, a Result, or the arguments of `compare`. With `out`, writes what `foldbridge crosscheck` writes.
+    """
+    from .evaluate.crosscheck.libraries import chosen_libraries
+    from .evaluate.crosscheck.run import cross_check
+
+    chosen_libraries(against)
+    if out is not None:
+        check_request(Path(out), "pdf")
+    if models is not None:
+        study = _study(study, models, validation, options)
+    elif validation or options or not isinstance(study, Result | Study | str | PathLike):
+        raise InputError("Give a study file or a Result alone, or else data with models, as to fb.compare.")
+    result = study if isinstance(study, Result) else run(study, jobs=jobs, allow=allow, progress=progress)
+    if result.evaluation is None:
+        raise InputError("results.json holds no rows to refit. Give fb.crosscheck the study file.")
+    found = cross_check(result.evaluation, against, progress)
+    checked = CrossChecked(result.findings.model_copy(update={"crosscheck": found}), result.evaluation)
+    if out is not None:
+        checked.save_crosscheck(out)
+    return checked
 
 
 def batch(

@@ -14,7 +14,7 @@ from ..data.request import DataRequest, PreparedData
 from ..metrics import CV_ERROR, METRICS
 from ..metrics.base import Metric, Task
 from ..models import Kind
-from ..models.candidates import settle
+from ..models.candidates import settle, with_borrowed_columns
 from ..models.engine import Context
 from ..schemes import Bootstrap, External, Holdout, KFold, LeaveCentreOut, LeaveOneOut, Scheme
 from ..schemes.population import Population
@@ -61,7 +61,7 @@ def set_up(study: Study, allow: Sequence[str], lane: Executor) -> Setup:
         context,
         population,
         models,
-        data.formulas,
+        with_borrowed_columns(models, data),
         tuple(metric.name for metric in metrics),
         select_by,
         horizons,

@@ -2,6 +2,7 @@
 
 from .base import Kind
 from .coxph import Coxph
+from .estimator import Estimator
 from .forest import Forest
 from .glm import Glm
 from .lasso import Lasso
@@ -11,4 +12,4 @@ from .robust_cox import RobustCox
 
 __all__ = ["KINDS", "Kind"]
 
-KINDS: dict[str, type[Kind]] = {kind.kind: kind for kind in (Lm, Glm, Coxph, Lasso, RobustCox, Forest, Nnet)}
+KINDS: dict[str, type[Kind]] = {kind.kind: kind for kind in (Lm, Glm, Coxph, Lasso, RobustCox, Forest, Nnet, Estimator)}

@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..core.dataset import Outcome
+from ..core.dataset import Formula, Outcome
 from ..core.errors import InputError, suggest
+from ..data.request import PreparedData
+from ..data.syntax import quoted
 from .base import Kind, combinations
 from .coxph import Coxph
+from .estimator import Estimator
 from .glm import Glm
 from .lm import Lm
 
@@ -31,16 +34,48 @@ class Regression(Kind):
 def as_kinds(models: Any) -> list[Kind]:
     """From what the Python API takes: a model or a formula, a list of them, or a dict of them by name."""
     if isinstance(models, Mapping):
-        return [_as_kind(model).replace(name=str(name)) for name, model in models.items()]
-    return [_as_kind(model) for model in (models if isinstance(models, list | tuple) else [models])]
+        named: list[tuple[str | None, Any]] = [(str(name), model) for name, model in models.items()]
+    else:
+        named = [(None, model) for model in (models if isinstance(models, list | tuple) else [models])]
+    formulas = [
+        each if isinstance(each, str) else each.formula
+        for _, model in named
+        for each in (_expanded(model) if isinstance(model, Kind) else [model])
+        if isinstance(each, Kind | str)
+    ]
+    return [_as_kind(model, name, formulas) for name, model in named]
 
 
-def _as_kind(model: Any) -> Kind:
+def _as_kind(model: Any, name: str | None, formulas: list[str]) -> Kind:
     if isinstance(model, Kind):
-        return model
+        return model if name is None else model.replace(name=name)
     if isinstance(model, str):
-        return Regression(formula=model)
-    raise InputError(f'A model should be a formula or made as fb.lm("y ~ x") is, and one is a {type(model).__name__}.')
+        return Regression(formula=model, name=name)
+    if not hasattr(model, "fit"):
+        raise InputError(
+            'A model should be a formula, a scikit-learn estimator or made as fb.lm("y ~ x") is, '
+            f"and one is a {type(model).__name__}."
+        )
+    if not formulas:
+        raise InputError('No formula names the outcome. Give the estimator one, as in fb.estimator("y ~ .", model).')
+    # The formula only stands in until the others have been read.
+    return Estimator(formulas[0], model, name=type(model).__name__ if name is None else name, borrows_columns=True)
+
+
+def with_borrowed_columns(models: Mapping[str, Kind], data: PreparedData) -> dict[str, Formula]:
+    """Each model's formula. A bare estimator's has every column that the others predict from, untransformed."""
+    formulas = dict(data.formulas)
+    bare = [name for name, model in models.items() if isinstance(model, Estimator) and model.borrows_columns]
+    if not bare:
+        return formulas
+    predictors = {each.name for each in data.summary.columns if each.role == "predictor"}
+    columns = tuple(dict.fromkeys(name for each in formulas.values() for name in each.columns if name in predictors))
+    if not columns:
+        raise InputError(f'Model "{bare[0]}" takes its predictors from the formulas, and they have none.')
+    response, right = formulas[bare[0]].response, " + ".join(map(quoted, columns))
+    borrowed = Formula(f"{response} ~ {right}", response, right, columns, plain=True)
+    written = next((each for each in formulas.values() if each.plain and each.columns == columns), borrowed)
+    return formulas | dict.fromkeys(bare, written)
 
 
 def name_candidates(models: Iterable[Kind]) -> dict[str, Kind]:
@@ -70,7 +105,7 @@ def _expanded(model: Kind) -> list[Kind]:
     options = [key for key in model.expand if f"{{{key}}}" not in model.formula]
     known = [option for option in model.option_names() if option not in Kind.untunable]
     for key in options:
-        if key not in known and not isinstance(model, Regression):
+        if key not in known and not isinstance(model, Regression | Estimator):
             raise InputError(
                 f'expand names "{key}", which is neither an option of {model.kind} nor written as {{{key}}} in '
                 f"{model.formula}.{suggest(key, known)}"

@@ -44,6 +44,10 @@ input_frame <- function(blueprint, data) {
   list(frame = as_frame(values, nrow(data)), usable = !held$unseen[rows] & defined)
 }
 
+as_numbers <- function(frame) {
+  matrix(as.double(unlist(lapply(frame, unclass), use.names = FALSE)), nrow(frame), dimnames = list(NULL, names(frame)))
+}
+
 usable_rows <- function(design) !design$unseen & is.finite(rowSums(design$x))
 
 # A table of predictions that is NA but for the `usable` rows, which `predict_rows` is asked for.

@@ -59,10 +59,7 @@ kinds$forest <- list(
 )
 
 # ranger goes through a data frame column by column, which only factors need.
-ranger_inputs <- function(frame) {
-  if (any(vapply(frame, is.factor, NA))) return(frame)
-  matrix(as.double(unlist(frame, use.names = FALSE)), nrow(frame), dimnames = list(NULL, names(frame)))
-}
+ranger_inputs <- function(frame) if (any(vapply(frame, is.factor, NA))) frame else as_numbers(frame)
 
 # Every leaf holds a hazard for every time: gigabytes at 3,000 rows. So times are rounded up to a grid of event times,
 # as ranger's `time.interest` does in the releases that have it.

@@ -1,9 +1,8 @@
-# glmnet's own cross-validation finds the penalty. The coefficients there are then solved to a tight tolerance,
-# which along the whole path would cost several times more and often fail to converge at its far end.
+# The penalty is found at glmnet's default tolerance, and the coefficients there are solved to a tight one. Along the
+# whole path that would cost several times more, and often fail to converge at its far end.
 
 lasso_tolerance <- 1e-14
 most_listed_terms <- 50
-most_path_terms <- 30
 
 kinds$lasso <- list(
   bind = function(model) {
@@ -69,8 +68,7 @@ unpenalised_terms <- function(model) {
     shown <- paste(terms[seq_len(min(length(terms), 20))], collapse = ", ")
     stop('unpenalised names "', unknown[1], '", which is not among its terms: ', shown, ".")
   }
-  is_free <- if (right$plain) terms %in% asked else terms %in% asked | bare(terms) %in% bare(setdiff(asked, terms))
-  if (sum(is_free) < length(unique(asked))) is_free <- bare(terms) %in% bare(asked)
+  is_free <- terms %in% asked | bare(terms) %in% bare(setdiff(asked, terms))
   if (all(is_free)) stop("every term is unpenalised, which is an ordinary regression.")
   if (right$plain) vapply(terms[is_free], function(term) deparse(as.name(term), backtick = TRUE), "") else terms[is_free]
 }
@@ -89,6 +87,9 @@ lasso_problem <- function(model, design, data) {
     x = x, y = data$.y, family = model$family, weights = data$.weights, offset = design$offset, penalty.factor = factors
   )
   if (model$family == "cox") {
+    # glmnet 5.0 does not centre for this family, and can stop far from the optimum: 0.25 for 2.43 on the pbc data.
+    problem$x <- x - rep(colMeans(x), each = nrow(x))
+    if (!is.null(design$offset)) problem$offset <- design$offset - mean(design$offset)
     # glmnet refuses a time of 0. The partial likelihood reads only the order of the times.
     problem$y <- survival::Surv(rank(data$.time, ties.method = "min") / nrow(data), data$.y)
     if (!is.null(design$strata)) problem$y <- glmnet::stratifySurv(problem$y, as.integer(factor(design$strata)))
@@ -97,26 +98,9 @@ lasso_problem <- function(model, design, data) {
   problem
 }
 
-# Arguments go by name, as glmnet keeps its call and would deparse their values.
-call_glmnet <- function(fitter, arguments) {
-  eval(as.call(c(fitter, sapply(names(arguments), as.name, simplify = FALSE))), arguments)
-}
-
-# Every alpha meets the same folds, so their errors can be compared without a second level of cross-validation.
-search_penalty <- function(model, problem, folds) {
-  alphas <- unlist(model$options$alpha)
-  curves <- lapply(alphas, function(alpha) {
-    call_glmnet(quote(glmnet::cv.glmnet), c(problem, list(alpha = alpha, foldid = folds)))
-  })
-  best <- which.min(vapply(curves, function(curve) min(curve$cvm), 0))
-  curve <- curves[[best]]
-  penalty <- curve[[paste0("lambda.", model$options$lambda)]]
-  list(alpha = alphas[best], penalty = penalty, curve = curve, curves = curves, at_end = penalty == min(curve$lambda))
-}
-
 # The intercept, where there is one, and the coefficients. Larger penalties lead up to it, as glmnet needs warm starts.
 solve_lasso <- function(model, problem, penalty) {
-  precision <- list(thresh = lasso_tolerance, maxit = 1e7)
+  precision <- list(thresh = lasso_tolerance, maxit = 1e6)
   penalties <- unique(penalty * 2^(4:0))
   arguments <- c(problem, list(lambda = penalties), if (model$is_recent) list(control = precision) else precision)
   fit <- call_glmnet(quote(glmnet::glmnet), arguments)
@@ -158,33 +142,4 @@ lasso_criteria <- function(model, fitted, data, kept) {
     aic = 2 * kept - 2 * likelihood, bic = log(size) * kept - 2 * likelihood, minus2loglik = -2 * likelihood,
     criteria_approximate = TRUE, criteria_reason = "criteria_penalised"
   )
-}
-
-lasso_measure <- function(model) if (model$family == "gaussian") "mse" else "deviance"
-
-lasso_path <- function(model, fitted) {
-  curve <- fitted$search$curve
-  path <- curve$glmnet.fit %||% call_glmnet(quote(glmnet::glmnet), fitted$problem)
-  penalties <- curve$lambda %||% path$lambda
-  steps <- match(penalties, path$lambda)
-  final <- fitted$coefficients[fitted$design$term != "(Intercept)"]
-  entered <- which(Matrix::rowSums(path$beta != 0)[seq_along(final)] > 0)
-  beta <- as.matrix(path$beta[entered, steps, drop = FALSE])
-  spread <- apply(fitted$problem$x[, entered, drop = FALSE], 2, sd)
-  largest <- order(-abs(final[entered]) * spread, -apply(abs(beta), 1, max) * spread)
-  shown <- sort(largest[seq_len(min(length(largest), most_path_terms))])
-  list(
-    penalties_list = penalties, kept_list = path$df[steps], measure = lasso_measure(model), chosen = fitted$penalty,
-    coefficients_map = list(name = as.character(names(final)[entered[shown]]), value = beta[shown, , drop = FALSE]),
-    error_list = curve$cvm, error_se_list = curve$cvsd, at_minimum = curve$lambda.min, at_one_se = curve$lambda.1se
-  )
-}
-
-alpha_tuning <- function(model, search, data) {
-  if (length(search$curves) < 2) return(NULL)
-  points <- Map(function(alpha, curve) {
-    best <- which.min(curve$cvm)
-    list(options = list(alpha = alpha), error = curve$cvm[best], se = curve$cvsd[best])
-  }, unlist(model$options$alpha), search$curves)
-  list(metric = lasso_measure(model), folds = max(data$.fold), points_each = points, chosen = list(alpha = search$alpha))
 }

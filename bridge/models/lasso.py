@@ -17,7 +17,7 @@ class Lasso(Kind):
     kind = "lasso"
     section = "a lasso model"
     outcomes = ("continuous", "binary", "survival")
-    script = Script(__file__, "lasso.R", [LINEAR, FEATURES])
+    script = Script(__file__, "lasso.R", [LINEAR, FEATURES, Script(__file__, "lasso_search.R")])
     packages = ("glmnet",)
     untunable = (*Kind.untunable, "unpenalised", "ties")
 

@@ -35,9 +35,19 @@ learn_fills <- function(data, columns) {
   })
 }
 
+with_gaps <- function(data, fills) names(which(vapply(unclass(data)[names(fills)], anyNA, NA)))
+
 fill_gaps <- function(data, fills) {
-  for (name in names(fills)) if (anyNA(data[[name]])) data[[name]][is.na(data[[name]])] <- fills[[name]]
-  data
+  gaps <- with_gaps(data, fills)
+  if (!length(gaps)) return(data)
+  columns <- unclass(data)
+  columns[gaps] <- Map(function(values, fill) replace(values, is.na(values), fill), columns[gaps], fills[gaps])
+  as_frame(columns, nrow(data))
+}
+
+shown_fills <- function(model, fills) {
+  gaps <- with_gaps(model$data, fills)
+  if (length(gaps)) lapply(fills[gaps], function(fill) if (is.logical(fill)) as.character(fill) else fill)
 }
 
 fit_rows <- function(model, data, seed, horizons, folds, fit = NULL) {
@@ -82,12 +92,7 @@ fit_all <- function(model, seed, horizons, folds) {
     details <- kinds[[model$kind]]$describe(model, fitted, fitted$data)
     details$kept_terms_list <- fitted$kept
     details$notes_list <- c(details$notes_list, if (!is.null(model$options$step)) "note_stepwise")
-    fills <- fitted$predictor$fills
-    if (length(fills)) {
-      shown <- lapply(fills, function(fill) if (is.logical(fill)) as.character(fill) else fill)
-      details$imputation <- shown[vapply(unclass(model$data)[names(fills)], anyNA, NA)]
-      if (!length(details$imputation)) details$imputation <- NULL
-    }
+    details$imputation <- shown_fills(model, fitted$predictor$fills)
     list(
       saved = serialize(fitted$predictor, NULL), details = details, notes = fitted$notes,
       predictions = fitted$predictions %||% apply_predictor(fitted$predictor, fitted$data)

@@ -54,7 +54,7 @@ class REngine(Engine):
         fitted = MODEL("refit", self.model, train + 1, test + 1, seed, _floats(horizons), self._folds(train, seed))
         return Refit(
             Predictions(fitted["predictions"]) if "predictions" in fitted else None,
-            _notes(fitted),
+            notes_from_r(fitted),
             tuple(fitted["kept"]) if "kept" in fitted else None,
         )
 
@@ -71,8 +71,8 @@ class REngine(Engine):
         rows = np.arange(len(self._context.dataset))
         fitted = MODEL("fit_all", self.model, seed, _floats(horizons), self._folds(rows, seed))
         if "saved" not in fitted:
-            return FinalFit(None, notes=_notes(fitted))
-        notes = _notes(fitted)
+            return FinalFit(None, notes=notes_from_r(fitted))
+        notes = notes_from_r(fitted)
         return FinalFit(
             fitted["saved"], details_from_r(fitted["details"], notes), notes, Predictions(fitted["predictions"])
         )
@@ -117,5 +117,5 @@ def _floats(values: Sequence[float]) -> Floats | None:
     return np.array(values, float) if values else None
 
 
-def _notes(fitted: dict[str, Any]) -> tuple[Note, ...]:
+def notes_from_r(fitted: dict[str, Any]) -> tuple[Note, ...]:
     return tuple(Note(code, name) for code, names in (fitted.get("notes") or {}).items() for name in names)
