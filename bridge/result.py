@@ -1,6 +1,7 @@
 """A study's result, as Python users meet it."""
 
 from collections.abc import Iterable, Sequence
+from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from .core.data_options import ReadOptions
 from .core.errors import InputError, suggest
 from .core.record import Record
 from .core.result import Findings
+from .core.result.crosscheck import CrossCheck
 from .output.folder import RESULTS, staged
 from .output.run_files import parse_formats, write_documents, write_results
 from .output.stored import read_record
@@ -148,18 +150,58 @@ class Result:
         return report.notebook_html(self.findings)
 
     def __repr__(self) -> str:
-        from rich.console import Console
+        return _printed(report.terminal_summary(self.findings))
 
-        console = Console(color_system=None, force_jupyter=False)
-        with console.capture() as captured:
-            console.print(report.terminal_summary(self.findings))
-        return captured.get()
+
+class CrossChecked(Result):
+    """A result with its cross-check against Python's libraries."""
+
+    @property
+    def crosscheck(self) -> CrossCheck:
+        assert self.findings.crosscheck is not None
+        return self.findings.crosscheck
+
+    @property
+    def agrees(self) -> bool:
+        """No difference remains after aligning."""
+        return self.crosscheck.agrees
+
+    @property
+    def checks(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        language = self.findings.study.language
+        rows = [dict(each, cause=each.cause and each.cause.say(language)) for each in self.crosscheck.checks]
+        return pd.DataFrame(rows).astype(dict.fromkeys(("r_value", "python_value", "difference", "tolerance"), float))
+
+    def save_crosscheck(self, folder: Where, *, templates: Where | None = None) -> None:
+        """Writes all that `foldbridge crosscheck` writes."""
+        with staged(Path(folder), self.evaluation.setup.study.files if self.evaluation else ()) as stage:
+            write_results(self.findings, stage)
+            (stage / "crosscheck.json").write_text(self.crosscheck.model_dump_json(indent=1) + "\n", encoding="utf-8")
+            report.write_crosscheck_report(self.findings, stage / "crosscheck.pdf", templates=_path(templates))
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(repr(self))}</pre>"
+
+    def __repr__(self) -> str:
+        return _printed(report.terminal_crosscheck(self.findings))
 
 
 def load(path: Where) -> Result:
     """Opens a `results.json`, or the folder that holds one."""
     file = Path(path) / RESULTS if Path(path).is_dir() else Path(path)
-    return Result(read_record(Findings, file), folder=file.absolute().parent)
+    findings = read_record(Findings, file)
+    return (CrossChecked if findings.crosscheck else Result)(findings, folder=file.absolute().parent)
+
+
+def _printed(renderable: Any) -> str:
+    from rich.console import Console
+
+    console = Console(color_system=None, force_jupyter=False)
+    with console.capture() as captured:
+        console.print(renderable)
+    return captured.get()
 
 
 def _path(path: Where | None) -> Path | None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import FoldbridgeError
-from . import batch, first_steps, stored, studies
+from . import batch, crosscheck, first_steps, stored, studies
 
 app = typer.Typer(
     help="Validate and compare statistical models, with R's numbers, and write a report.",
@@ -19,6 +19,7 @@ app = typer.Typer(
 for command in (
     studies.run,
     studies.compare,
+    crosscheck.crosscheck,
     batch.batch,
     stored.render,
     stored.predict,

@@ -18,6 +18,7 @@ Language = Annotated[str | None, Option(help="The report's language: en or zh.")
 Jobs = Annotated[int | None, Option("--jobs", "-j", min=1, help="Worker processes. By default, as many as pay.")]
 Allow = Annotated[list[str] | None, Option(metavar="FUNCTION", help="Allow another R function in formulas.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show how the data were understood, and fit nothing.")]
+Against = Annotated[str, Option(metavar="LIBRARIES", help="Also cross-check sklearn, lifelines, or both with a comma.")]
 Encoding = Annotated[str | None, Option(help="The text file's encoding, such as gb18030. The default is UTF-8.")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet.")]
 Assignments = Annotated[

@@ -7,11 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from ..core import STUDY_FILE
 from ..core.errors import FoldbridgeError, InputError, MissingDependencyError
 from .options import (
+    Against,
     Allow,
     Assignments,
     DryRun,
@@ -30,7 +31,7 @@ from .options import (
 
 if TYPE_CHECKING:
     from ..evaluate.study import Study
-    from ..result import Result
+    from ..result import CrossChecked, Result
 
 StudyFile = Annotated[
     Path, Argument(metavar="[STUDY.toml]", help=f"A study file, or a folder that holds {STUDY_FILE}.")
@@ -46,10 +47,13 @@ def run(
     figures: Figures = None,
     templates: Templates = None,
     allow: Allow = None,
+    crosscheck: Annotated[bool, Option("--crosscheck", help="Also refit the models in Python, and compare.")] = False,
+    against: Against = "",
 ) -> None:
     """Run a study file, and write its report."""
     loaded, folder = open_study(study, out)
-    _carry_out(loaded, folder, formats, jobs, allow or (), dry_run, figures, templates)
+    libraries = against if crosscheck or against else None
+    _carry_out(loaded, folder, formats, jobs, allow or (), dry_run, figures, templates, libraries)
 
 
 def compare(
@@ -122,6 +126,17 @@ def evaluate_with_progress(study: "Study", jobs: int | None, allow: Sequence[str
         return api.run(study, jobs=jobs, allow=allow, progress=progress)
 
 
+def show_crosscheck(result: "Result", against: str) -> "CrossChecked":
+    from .. import api
+    from ..report import terminal_crosscheck
+    from .terminal import out, progress_display
+
+    with progress_display() as progress:
+        checked = api.crosscheck(result, against=against, progress=progress)
+    out.print(terminal_crosscheck(checked.findings))
+    return checked
+
+
 def _start_r() -> None:
     from ..r import pool
 
@@ -144,19 +159,25 @@ def _carry_out(
     dry_run: bool,
     figures: str | None,
     templates: Path | None,
+    against: str | None = None,
 ) -> None:
     if dry_run:
         from .dry_run import show_dry_run
 
         show_dry_run(study, allow)
         return
+    from ..evaluate.crosscheck.libraries import chosen_libraries
     from ..output.run_files import check_request
     from ..report import terminal_summary
     from .terminal import out, show_files
 
     reports = check_request(folder, formats, figures, templates)
+    if against:
+        chosen_libraries(against)
     result = evaluate_with_progress(study, jobs, allow, for_pdf="pdf" in reports)
     out.print(terminal_summary(result.findings))
+    if against is not None:
+        result = show_crosscheck(result, against)
     try:
         result.save(folder, formats, figures=figures, templates=templates)
     except MissingDependencyError as error:
@@ -165,6 +186,8 @@ def _carry_out(
             f"{error} The numbers are in {folder / 'results.json'}, for `foldbridge render`."
         ) from None
     show_files(folder, [*(f"report.{each}" for each in reports), "results.json"])
+    if result.findings.crosscheck and not result.findings.crosscheck.agrees:
+        raise Exit(1)
 
 
 def _scheme_table(text: str) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from ..messages import Message
 from ..record import Number, Record
@@ -31,6 +31,7 @@ class CrossCheck(Record):
     notes: list[Message] = Field(default_factory=list)
     versions: dict[str, str] = Field(default_factory=dict)
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def agrees(self) -> bool:
         return not any(check.setting == "aligned" and check.verdict == "differs" for check in self.checks)
