@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .charts.sheet import Sheet
 
 TEXT_WIDTH = 170.0  # millimetres, on A4 and Letter alike
-_SHORT_TABLE = 9
+_SHORT_TABLE = 12
 
 
 @dataclass(frozen=True)

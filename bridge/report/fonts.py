@@ -16,11 +16,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from hashlib import sha256
+from io import BytesIO
 from itertools import chain, count
 from pathlib import Path
 from tempfile import mkdtemp
 
 import uharfbuzz
+from fontTools.ttLib import TTFont
 
 from ..core.errors import MissingDependencyError
 
@@ -32,7 +34,7 @@ _SANS_STACK = (
 _SERIF_STACK = "Noto Serif,Liberation Serif,Times New Roman,DejaVu Serif"
 _FONTCONFIG_WEIGHT = {400: 80, 700: 200}
 _ALWAYS = frozenset(
-    string.ascii_letters + string.digits + string.punctuation + " \u00a0\u2007\u2008−–—×…•≈∞⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
+    string.ascii_letters + string.digits + string.punctuation + " \u00a0\u2007\u202f−–—×…•≈∞⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 )
 _SPACES = frozenset(" \u00a0")  # Pango sets a space in the font of the character before it
 _SHARED_WITH_CHINESE = frozenset("“”")  # full-width in Chinese prose, though a Latin font has them too
@@ -70,7 +72,14 @@ def _subset(font: uharfbuzz.Face, characters: frozenset[str], weight: int) -> by
     if font.has_var_data:
         request.pin_all_axes_to_default(font)
         request.pin_axis_location(font, "wght", min(weight, 600))
-    return bytes(uharfbuzz.subset(font, request).blob.data)
+    cut = TTFont(BytesIO(uharfbuzz.subset(font, request).blob.data), recalcTimestamp=False)
+    # Two weights of one variable font would share a PostScript name, by which matplotlib tells glyphs apart.
+    for record in cut["name"].names:
+        if record.nameID == 6:
+            record.string = f"{record.toUnicode().partition('-')[0]}-{weight}"
+    content = BytesIO()
+    cut.save(content)
+    return content.getvalue()
 
 
 class Typefaces:

@@ -7,6 +7,7 @@ from statistics import median
 
 DASH = "—"
 NO_BREAK = "\u00a0"
+THOUSANDS = "\u202f"  # a thin space, as medical journals set it: a comma would blur an interval's two limits
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 MOST_DECIMALS = 7
 _LARGEST_FIXED = 1e9
@@ -17,7 +18,8 @@ def fixed(value: float | None, decimals: int) -> str:
         return DASH
     if abs(value) >= _LARGEST_FIXED or decimals > MOST_DECIMALS:
         return scientific(value)
-    return f"{value:z.{decimals}f}".replace("-", "−")
+    grouping = "," if abs(round(value, decimals)) >= 10_000 else ""
+    return f"{value:z{grouping}.{decimals}f}".replace("-", "−").replace(",", THOUSANDS)
 
 
 def scientific(value: float, digits: int = 4) -> str:
@@ -58,7 +60,7 @@ def trimmed(value: float | None, digits: int = 6) -> str:
 
 
 def count(value: float | None) -> str:
-    return DASH if value is None else f"{round(value):,}"
+    return fixed(value, 0)
 
 
 def percent(share: float, decimals: int = 1) -> str:
@@ -66,7 +68,7 @@ def percent(share: float, decimals: int = 1) -> str:
 
 
 def criterion(value: float | None) -> str:
-    return fixed(value, 1)
+    return fixed(value, 1).replace(THOUSANDS, "")
 
 
 def probability(value: float | None) -> str:

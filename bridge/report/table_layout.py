@@ -7,12 +7,12 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from .document import TEXT_WIDTH, Cell, Row, Table
+from .numbers import THOUSANDS
 from .text import Words, plain
 
 _EM = 2.9  # millimetres: the tables' 8 pt type, with a little to spare
 _GUTTER = 3.0
-_WHOLE_PART = re.compile(r"[<>≈]?−?\d[\d,]*")
-_AS_WIDE_AS = {",": "\u2008"}
+_WHOLE_PART = re.compile(r"[<>≈]?−?\d[\d\u202f]*")
 _AS_WIDE_AS_A_DIGIT = "\u2007"
 
 
@@ -51,7 +51,7 @@ def _aligned(table: Table) -> Table:
 
     def padded(cell: Cell, widest: str) -> Cell:
         lacking = widest[: len(widest) - max(1, len(_whole_part(cell)))]
-        return replace(cell, padding="".join(_AS_WIDE_AS.get(each, _AS_WIDE_AS_A_DIGIT) for each in lacking))
+        return replace(cell, padding="".join(each if each == THOUSANDS else _AS_WIDE_AS_A_DIGIT for each in lacking))
 
     return replace(table, rows=[list(map(padded, row, longest)) for row in table.rows])
 
@@ -59,7 +59,7 @@ def _aligned(table: Table) -> Table:
 def _character_width(character: str) -> float:
     if east_asian_width(character) in "WF":
         return 1.0
-    if character in " \u00a0\u2008.,:;()'ijlft":
+    if character in " \u00a0\u202f.,:;()'ijlft":
         return 0.3
     return 0.85 if character in "mwMW%" else 0.66 if character.isupper() else 0.58
 

@@ -41,7 +41,7 @@ def plain(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(plain(text).split())
+    return re.sub(r"[ \t\n]+", " ", plain(text)).strip()
 
 
 def code(text: str) -> str:

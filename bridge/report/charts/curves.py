@@ -60,7 +60,7 @@ def draw_calibration(
     for curve in curves:
         plot.line(curve.predicted, curve.observed, pens[curve.model])
     _draw_bins(plot, featured.bins, pens[featured.model])
-    ticks = sheet.ticks(0, high, 44)
+    ticks = sheet.ticks(0, high, plot.box.width)
     sheet.x_scale(plot, 0, high, words("axis.predicted_risk"), ticks)
     sheet.y_scale(plot, floor, high, words("axis.observed_risk"), ticks)
 
@@ -81,7 +81,7 @@ def draw_decision(
     plot.line(thresholds, treat_all, TREAT_ALL)
     for curve in curves:
         plot.line(curve.thresholds, curve.net_benefit, pens[curve.model])
-    sheet.x_scale(plot, 0, right, words("axis.threshold"), sheet.ticks(0, right, 44))
+    sheet.x_scale(plot, 0, right, words("axis.threshold"))
     sheet.y_scale(plot, -0.15 * top, 1.08 * top, words("axis.net_benefit"))
 
 
@@ -99,8 +99,8 @@ def draw_agreement(
     low, high = reach
     plot.line([low, high], [low, high], REFERENCE)
     _draw_bins(plot, grid.bins, pen)
-    sheet.x_scale(plot, low, high, words("axis.predicted"), sheet.ticks(low, high, 40))
-    sheet.y_scale(plot, low, high, words("axis.observed"), sheet.ticks(low, high, 40))
+    sheet.x_scale(plot, low, high, words("axis.predicted"))
+    sheet.y_scale(plot, low, high, words("axis.observed"))
 
 
 def draw_risk_groups(curves: RiskGroupCurves, time_title: str, words: Words, sheet: Sheet) -> None:

@@ -48,7 +48,7 @@ def _predictor_rules(axis: NomogramAxis, widest: float, labels: Labels, sheet: S
     places = [(effect - min(axis.effects)) / widest for effect in axis.effects]
     title = labels.column(axis.column)
     if axis.levels:
-        yield Rule(title, 0, max(places), list(zip(places, map(labels.level, axis.levels), strict=True)), True)
+        yield Rule(title, 0, max(places), sorted(zip(places, map(labels.level, axis.levels), strict=True)), True)
         return
     ticks = sheet.ticks(axis.values[0], axis.values[-1], _LENGTH)
     if axis.values[0].is_integer() and axis.values[-1].is_integer() and axis.values[-1] - axis.values[0] <= 5:
@@ -59,8 +59,10 @@ def _predictor_rules(axis: NomogramAxis, widest: float, labels: Labels, sheet: S
         decimals = numbers.decimals_for(axis.values[-1] - axis.values[0], 2)
         ends = [(run[index], numbers.trimmed(round(values[index], decimals))) for index in (0, -1)]
         inner = _placed(ticks, values, run)
-        outer_first = [*inner[:1], *inner[-1:], *inner[1:-1]]
-        yield Rule(title, min(run), max(run), [*outer_first, *ends] if len(inner) > 1 else [*ends, *inner])
+        if len(inner) > 1:
+            yield Rule(title, min(run), max(run), [inner[0], inner[-1], *inner[1:-1], *ends])
+        else:
+            yield Rule(title, min(run), max(run), ends, True)
         title = ""
 
 

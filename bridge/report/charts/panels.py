@@ -50,6 +50,6 @@ def _draw(panels: Sequence[Panel], sheet: Sheet) -> None:
             if len(panels) > 1:
                 sheet.text(left + 3, top, ascii_uppercase[start + index], bold=True)
             sheet.lines(left + _SCALE_ROOM + 1, top + LINE * (len(title) - 1) / 2, title)
-            panel.draw(sheet, sheet.plot(left + _SCALE_ROOM + 1, top + heading, width, min(max(width, 44), 58)))
+            panel.draw(sheet, sheet.plot(left + _SCALE_ROOM + 1, top + heading, width, min(width, 58)))
     entries = dict.fromkeys(entry for panel in panels for entry in panel.legend)
     sheet.legend(list(entries), left=_SCALE_ROOM + 1)

@@ -94,10 +94,19 @@ class Sheet:
                 break
         return ticks
 
+    def _short_ticks(self, low: float, high: float, length: float, title: str) -> tuple[Ticks, str]:
+        """Very large or small values give up a power of a thousand to the title."""
+        size = max(abs(low), abs(high))
+        if 1e-3 <= size < 1e5:
+            return self.ticks(low, high, length), title
+        unit = 1000.0 ** math.floor(math.log10(size) / 3)
+        ticks = {value * unit: label for value, label in self.ticks(low / unit, high / unit, length).items()}
+        return ticks, f"{one_line(title)} ({numbers.scientific(unit, 1).removeprefix('1')})"
+
     def x_scale(self, plot: Plot, low: float, high: float, title: str, ticks: Ticks | None = None) -> None:
         left, top, width, height = plot.box
         plot.x_limits = low, high
-        ticks = ticks or self.ticks(low, high, width)
+        ticks, title = (ticks, title) if ticks else self._short_ticks(low, high, width, title)
         self.ruler(top + height, left, left + width, {plot.x(value): label for value, label in ticks.items()})
         for index, line in enumerate(self.wrapped(title, width + 4, 3)):
             self.text(left + width / 2, top + height + _TICK_LABELS + LINE * (index + 0.6), line, "centre")
@@ -105,7 +114,7 @@ class Sheet:
     def y_scale(self, plot: Plot, low: float, high: float, title: str, ticks: Ticks | None = None) -> None:
         left, top, _, height = plot.box
         plot.y_limits = low, high
-        ticks = ticks or self.ticks(low, high, height)
+        ticks, title = (ticks, title) if ticks else self._short_ticks(low, high, height, title)
         self.stroke((left, top), (left, top + height))
         for value, label in ticks.items():
             self.stroke((left - 1, plot.y(value)), (left, plot.y(value)))

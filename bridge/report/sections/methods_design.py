@@ -18,6 +18,8 @@ def data(subject: Subject) -> Iterator[str]:
     if study.horizons:
         horizons = words.series(map(labels.horizon, study.horizons))
         yield words("methods.horizon" if study.horizon_given else "methods.median_horizon", horizons=horizons)
+    if findings.data.subgroup:
+        yield words("participants.subgroup", subgroup=labels.subgroup())
     rows = numbers.count(findings.data.rows_used)
     if findings.data.imputed:
         yield words("methods.imputed", rows=rows)

@@ -13,6 +13,7 @@ from ..text import capitalised, code
 from .coefficients import coefficient_table
 
 _MOST_NOMOGRAM_LINES = 22
+_MOST_IMPUTED = 20  # beyond that, only the columns that had gaps are listed
 
 
 def blocks(subject: Subject) -> Iterator[Block]:
@@ -79,7 +80,7 @@ def _constants(subject: Subject, model: ModelSummary) -> Iterator[Table]:
                 )
         rows.append([Cell(words("model.basis", term=labels.term(basis.term))), Cell(code(basis.call))])
     for column, value in model.imputation.items():
-        if column in subject.findings.data.missing:
+        if len(model.imputation) <= _MOST_IMPUTED or column in subject.findings.data.missing:
             rows.append([Cell(words("model.imputed", column=labels.column(column))), Cell(setting(value))])
     if rows:
         columns = [Column(words(f"column.{name}"), numeric=False) for name in ("item", "value")]

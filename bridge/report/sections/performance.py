@@ -101,9 +101,7 @@ def _differences(subject: Subject) -> Iterator[Table]:
         return
     decimals = {name: subject.difference_decimals([each for each in shown if each.metric == name]) for name in metrics}
 
-    def cell(difference: Difference | None) -> Cell:
-        if difference is None:
-            return Cell(numbers.DASH)
+    def cell(difference: Difference) -> Cell:
         enough = numbers.decimals_apart(decimals[difference.metric], (difference.lower, difference.upper), 0)
         return Cell(numbers.with_interval(difference.value, difference.lower, difference.upper, enough))
 
@@ -115,7 +113,8 @@ def _differences(subject: Subject) -> Iterator[Table]:
         )
         for (model, reference), pair in pairs.items():
             label = Cell(words("performance.minus", model=model, reference=reference), indented=True)
-            rows.append([label, *(cell(pair.get(metric)) for metric in metrics)])
+            withheld = Cell(numbers.DASH, words("performance.no_difference"))
+            rows.append([label, *(cell(pair[metric]) if metric in pair else withheld for metric in metrics)])
     threshold = {subject.deciding.metric: subject.deciding.threshold}
     headings = (labels.heading(Measure(metric, None, threshold.get(metric))) for metric in metrics)
     columns = [Column(words("performance.difference", name=heading)) for heading in headings]

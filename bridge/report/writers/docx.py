@@ -29,8 +29,8 @@ _STYLES = {  # points: size, space before, space after; and whether bold
     "Heading 1": (13, 16, 6, True),
     "Heading 2": (11, 10, 4, True),
     "Caption": (9.5, 10, 4, False),
-    "Table Text": (9, 1.5, 1.5, False),
-    "Table Note": (8, 3, 8, False),
+    "Table Text": (8, 1.5, 1.5, False),
+    "Table Note": (7.5, 3, 8, False),
     "Reference": (9, 0, 2, False),
 }
 
@@ -149,7 +149,9 @@ def _rules(cell: WordCell, eighths_of_a_point: dict[str, int]) -> None:
 
 def _table(file: WordFile, table: Table) -> None:
     grid = file.add_table(0, len(table.columns))
-    grid.autofit = False
+    margins = _element("tblCellMar")
+    margins.extend(_element(side, w="40", type="dxa") for side in ("left", "right"))
+    grid._tbl.tblPr.insert_element_before(margins, "w:tblLook")
     for column, word_column in zip(table.columns, grid.columns, strict=True):
         word_column.width = Mm(TEXT_WIDTH * column.width / 100)
     style = file.styles["Table Text"].style_id

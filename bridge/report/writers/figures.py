@@ -12,6 +12,7 @@ import matplotlib.path
 from matplotlib.font_manager import FontEntry, fontManager
 from matplotlib.patches import PathPatch
 from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
+from PIL import Image
 
 from ..charts.pens import INK
 from ..charts.plot import Shape
@@ -26,7 +27,6 @@ _SAVING: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None}},
     "pdf": {"metadata": {"CreationDate": None}},
     "png": {},
-    "tiff": {"pil_kwargs": {"compression": "tiff_lzw"}},
 }
 
 
@@ -43,6 +43,10 @@ def write_images(edition: Edition, folder: Path, format: str) -> list[Path]:
 
 def image(edition: Edition, figure: Figure, format: str, dpi: int = 600) -> bytes:
     sheet, content = edition.sheet(figure), BytesIO()
+    if format == "tiff":  # journals refuse the alpha channel that matplotlib would write
+        pixels = Image.open(BytesIO(image(edition, figure, "png", dpi))).convert("RGB")
+        pixels.save(content, "tiff", compression="tiff_lzw", dpi=(dpi, dpi))
+        return content.getvalue()
     regular, bold = edition.typefaces.sans(400), edition.typefaces.sans(700)
     with _own_settings([*regular, *bold]):
         canvas = matplotlib.figure.Figure((sheet.width / _INCH, sheet.height / _INCH))
@@ -57,7 +61,7 @@ def image(edition: Edition, figure: Figure, format: str, dpi: int = 600) -> byte
                 transform=place,
                 color=INK,
                 size=TYPE_SIZE,
-                family=[face.path.stem for face in (bold if label.bold else regular)],
+                family=[str(face.path) for face in (bold if label.bold else regular)],
                 rotation=90 * label.upwards,
                 rotation_mode="anchor",
             )
@@ -69,11 +73,11 @@ def image(edition: Edition, figure: Figure, format: str, dpi: int = 600) -> byte
 def _own_settings(faces: list[Face]) -> Iterator[None]:
     """Whatever the caller has set for plots of their own is neither used nor changed."""
     installed = fontManager.ttflist
-    fontManager.ttflist = [FontEntry(fname=str(face.path), name=face.path.stem, size="scalable") for face in faces]
+    fontManager.ttflist = [FontEntry(fname=str(face.path), name=str(face.path), size="scalable") for face in faces]
     try:
         with matplotlib.rc_context():
             matplotlib.rcdefaults()
-            matplotlib.rcParams.update({**_SETTINGS, "font.family": faces[0].path.stem})
+            matplotlib.rcParams.update({**_SETTINGS, "font.family": [str(faces[0].path)]})
             yield
     finally:
         fontManager.ttflist = installed

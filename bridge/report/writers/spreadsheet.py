@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...core.result import Findings
 from ..document import Cell, Document, Table
+from ..numbers import NO_BREAK, THOUSANDS
 from ..text import one_line
 
 _NUMBER = re.compile(r"[-+−]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -40,14 +41,18 @@ def _fields(record: object, names: Sequence[str]) -> list[object]:
     return [getattr(record, name) for name in names]
 
 
+def _text(text: str) -> str:
+    return one_line(text).replace(THOUSANDS, "").replace(NO_BREAK, " ")
+
+
 def _printed(table: Table) -> list[Sequence[object]]:
     def shown(cell: Cell) -> str:
-        text = one_line(cell.text)
+        text = _text(cell.text)
         if cell.note:
             return f"{text} [{table.footnotes[cell.note]}]"
         return text.replace("−", "-") if _NUMBER.fullmatch(text) else text
 
-    rows = [[one_line(column.header) for column in table.columns], *(list(map(shown, row)) for row in table.rows)]
+    rows = [[_text(column.header) for column in table.columns], *(list(map(shown, row)) for row in table.rows)]
     rows += [[f"[{letter}] {one_line(note)}"] for note, letter in table.footnotes.items()]
     return [row + [""] * (len(table.columns) - len(row)) for row in rows]
 

@@ -14,7 +14,7 @@ from ..document import Block, Cell, Document, Items, Paragraph, Table
 from ..text import spans
 
 # A run of Latin text or one other character, with the brackets and stops that must stay beside it.
-_UNBREAKABLE = re.compile(r"[（“]*(?:[!-~\u00a0-\u2019−]+|.)[，。、；：）”]* *")
+_UNBREAKABLE = re.compile(r"[（“]*(?:[!-~\u00a0-\u2019\u202f−]+|.)[，。、；：）”]* *")
 
 
 @dataclass(frozen=True)
