@@ -11,6 +11,7 @@ from typing import TextIO
 
 from ..core.data_options import ReadOptions
 from ..core.errors import InputError
+from ..core.messages import Message, message
 from . import limits
 from .grid import HEAD_ROWS, Row, find_header, from_rows
 from .table import Table
@@ -21,6 +22,7 @@ _END = "\ufffe"  # no text holds it, so only an open quote can make it part of a
 
 def read_delimited(path: Path, options: ReadOptions, wanted: Collection[str]) -> Table:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
+    warnings: list[Message] = []
     try:
         with opener(path, "rb") as raw:
             height = _count_lines(raw, path.name)
@@ -31,7 +33,8 @@ def read_delimited(path: Path, options: ReadOptions, wanted: Collection[str]) ->
             if any("\0" in line for line in head):
                 raise UnicodeError
             separator = options.separator or max(_SEPARATORS, key=lambda each: _fit(head, each, wanted, options))
-            table = from_rows(path.name, _rows(chain(head, lines), separator, path.name), height, wanted, options)
+            rows = _rows(chain(head, lines), separator, path.name, warnings)
+            table = from_rows(path.name, rows, height, wanted, options)
     except UnicodeError:
         raise InputError(
             f"{path.name} is not {options.encoding} text. Set `encoding` in [data]: Chinese Excel saves CSV as "
@@ -40,7 +43,8 @@ def read_delimited(path: Path, options: ReadOptions, wanted: Collection[str]) ->
     except LookupError:
         raise InputError(f'encoding = "{options.encoding}" is not a text encoding. Try "utf-8" or "gb18030".') from None
     # Semicolons come from places that write decimal commas, where 1.234 is over a thousand.
-    return replace(table, decimal_seen=",") if separator == ";" and not table.decimal_seen else table
+    decimal_seen = table.decimal_seen or ("," if separator == ";" else None)
+    return replace(table, decimal_seen=decimal_seen, warnings=(*table.warnings, *warnings))
 
 
 def _count_lines(file: BufferedIOBase, source: str) -> int:
@@ -59,18 +63,27 @@ def _lines(file: TextIO, source: str) -> Iterator[str]:
         yield line
 
 
-def _rows(lines: Iterable[str], separator: str, source: str) -> Iterator[Row]:
+def _rows(lines: Iterable[str], separator: str, source: str, warnings: list[Message]) -> Iterator[Row]:
     reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
     count = 0
     try:
         held = next(reader)
+        last_line = reader.line_num
         for row in reader:
             yield held
             held, count = row, count + 1
+            if reader.line_num > last_line + 1 and not warnings and _swallows_rows(row, separator):
+                warnings.append(message("rows_in_quotes", serious=True, source=source, line=last_line + 1))
+            last_line = reader.line_num
     except csv.Error:
         held = []
     if held != [_END]:
         raise InputError(f"Line {count + 1} of {source} opens a quote that is never closed.")
+
+
+def _swallows_rows(row: Row, separator: str) -> bool:
+    """Two stray quotes in one column make a single cell of the rows between them."""
+    return len(row) > 2 and any(0 < cell.count("\n") * (len(row) - 1) == cell.count(separator) for cell in row)
 
 
 def _fit(head: list[str], separator: str, wanted: Collection[str], options: ReadOptions) -> tuple[int, bool, int]:

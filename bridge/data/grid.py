@@ -1,6 +1,7 @@
 """Makes a table from rows of text, as a delimited file or a sheet gives them: finds the header, drops what is empty."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 
@@ -9,9 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..core.arrays import Ints
 from ..core.data_options import ReadOptions
 from ..core.errors import InputError
-from ..core.messages import message
+from ..core.messages import Message, message
 from . import limits
 from .header import Header
 from .numbers import decimal_mark_of
@@ -55,13 +57,14 @@ def from_rows(source: str, rows: Iterator[Row], height: int, wanted: Collection[
     width = len(names)
     limits.check_shape(source, height - at - 1, width)
     body, first = chain(head[at + 1 :], rows), at + 2
-    blocks, numbers, short = [], [], 0
+    blocks, numbers = [], []
+    widths: Counter[int] = Counter()
     skipped = np.array(options.skip_rows, dtype=np.int64)
     while block := list(islice(body, max(1, _BLOCK_CELLS // width))):
         lines = np.arange(first, first + len(block))
         kept = ~np.isin(lines, skipped)
         if set(map(len, block)) != {width}:
-            short += _square(source, block, first, width, options)
+            widths.update(_square(source, block, first, width, options))
         text = pc.utf8_trim(pa.array(list(chain.from_iterable(block)), pa.large_string()), PADDING)
         kept &= pc.binary_length(text).to_numpy().reshape(-1, width).any(axis=1)
         blocks.append(text if kept.all() else text.filter(np.repeat(kept, width)))
@@ -82,7 +85,7 @@ def from_rows(source: str, rows: Iterator[Row], height: int, wanted: Collection[
         np.arange(1, count + 1),
         sheet_rows[:count],
         decimal_mark_of(cells[:_SAMPLE_CELLS]),
-        warnings=(message("short_rows", source=source, rows=short),) if short else (),
+        warnings=tuple(_about_uneven_rows(source, widths, names, count)),
     )
 
 
@@ -90,9 +93,8 @@ def _has_words(row: Row) -> bool:
     return any(map(str.isalpha, "".join(row)))
 
 
-def _square(source: str, block: list[Row], first: int, width: int, options: ReadOptions) -> int:
-    """Gives every row the header's width, and counts those that ended early."""
-    short = 0
+def _square(source: str, block: list[Row], first: int, width: int, options: ReadOptions) -> Iterator[int]:
+    """Gives every row the header's width, and yields the width of each that had another."""
     for line, row in enumerate(block, first):
         if len(row) != width and line not in options.skip_rows:
             if any(cell.strip(PADDING) for cell in row[width:]):
@@ -100,13 +102,22 @@ def _square(source: str, block: list[Row], first: int, width: int, options: Read
                     f"Line {line} of {source} has {len(row)} cells, but the header has {width}. Put quotes around a "
                     "value that holds the separator, or set `separator`, `header_row` or `skip_rows` in [data]."
                 )
-            short += 1 < len(row) < width and any(row)
+            if len(row) > 1 and any(row):
+                yield len(row)
         row[width:] = []
         row += [""] * (width - len(row))
-    return short
 
 
-def _count_data_rows(source: str, cells: pa.Array, sheet_rows: np.ndarray, width: int) -> int:
+def _about_uneven_rows(source: str, widths: Counter[int], names: list[str], rows: int) -> Iterator[Message]:
+    """A cell too few or too many may have shifted its neighbours. A separator after every row is only a habit."""
+    named = max(position for position, name in enumerate(names, 1) if name)
+    if short := sum(count for width, count in widths.items() if width < named):
+        yield message("short_rows", source=source, rows=short)
+    if 0 < (long := sum(count for width, count in widths.items() if width > len(names))) < rows:
+        yield message("long_rows", serious=True, source=source, rows=long)
+
+
+def _count_data_rows(source: str, cells: pa.Array, sheet_rows: Ints, width: int) -> int:
     """Leaves out the notes under the table, and refuses a row of totals, which would pass for a patient."""
 
     def filled(row: int) -> list[str]:

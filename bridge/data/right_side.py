@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from ..core.errors import InputError
 from . import limits
 from .spelling import brief
-from .syntax import Call, Constant, Name, Node, call, is_call, names_in, source
+from .syntax import Call, Constant, Name, Node, call, is_call, names_in, source, walk
 
 DOT = Name(".")
 OPERATORS = ("+", "-", "*", "/", ":", "^", "%in%", "(")
@@ -25,29 +27,11 @@ def variables(node: Node) -> Iterator[Node]:
 
 def expanded(node: Node, dot: Sequence[Name]) -> Node:
     """With `.` written out. A column that is added and then taken away is left out, so that it costs no rows."""
-    if not isinstance(node, Call) or node.function not in OPERATORS:
-        return _sum(list(dot)) if node == DOT else node
-    if node.function not in ("+", "-") or len(node.arguments) == 1:
-        return node.on([expanded(each, dot) for each in node.arguments])
-    terms = list(_signed_terms(node, dot))
-    compound = {name for _, term in terms if not isinstance(term, Name) for name in names_in(term)}
-    kept: dict[Node | int, tuple[str, Node]] = {}
-    for position, (sign, term) in enumerate(terms):
-        if not isinstance(term, Name) or term.name in compound:
-            kept[position] = sign, term
-        elif sign == "+":
-            kept.setdefault(term, (sign, term))
-        else:
-            kept.pop(term, None)
-    run: list[Node] = []
-    operator = "+"
-    for sign, term in kept.values():
-        if not run and sign == "-":
-            run.append(_sum([]))
-        if sign != operator:
-            run, operator = [call(operator, *run) if len(run) > 1 else run[0]], sign
-        run.append(term)
-    return call(operator, *run) if len(run) > 1 else _sum(run)
+    shortest = _expanded(node, dot, frozenset(), is_whole=True)
+    if not any(is_call(each, "-") for each in walk(node)):
+        return shortest
+    # R orders an interaction's name by first mention, so a column that stays is left just as it was written.
+    return _expanded(node, dot, frozenset(names_in(shortest)), is_whole=True)
 
 
 def is_plain(node: Node) -> bool:
@@ -82,18 +66,45 @@ def _power(node: Call) -> int:
 
 
 def _sum(terms: list[Node]) -> Node:
-    if len(terms) > 1:
-        return call("+", *terms)
-    return terms[0] if terms else Constant("1", 1.0)
+    return call("+", *terms) if len(terms) > 1 else terms[0]
 
 
-def _signed_terms(node: Call, dot: Sequence[Name]) -> Iterator[tuple[str, Node]]:
+def _expanded(node: Node, dot: Sequence[Name], staying: frozenset[str], is_whole: bool = False) -> Node:
+    if not isinstance(node, Call) or node.function not in OPERATORS:
+        return _sum(list(dot)) if node == DOT else node
+    if not _is_sum(node):
+        return node.on([_expanded(each, dot, staying) for each in node.arguments])
+    terms = list(_signed_terms(node, dot, staying))
+    taken_away = {name for sign, term in terms if sign == "-" for name in names_in(term)}
+    kept: dict[Node | int, tuple[str, Node]] = {}
+    for position, (sign, term) in enumerate(terms):
+        if not isinstance(term, Name) or (term.name in staying and term.name in taken_away):
+            kept[position] = sign, term
+        elif sign == "+":
+            kept.setdefault(term, (sign, term))
+        else:
+            kept.pop(term, None)
+    left = list(kept.values())
+    if not left or left[0][0] == "-":  # within brackets, a 1 in their place would change the intercept
+        left = [("+", Constant("1", 1.0)), *left] if is_whole else terms
+    joined: list[Node] = []
+    for sign, run in groupby(left, key=itemgetter(0)):
+        operands = [*joined, *(term for _, term in run)]
+        joined = [call(sign, *operands)] if len(operands) > 1 else operands
+    return joined[0]
+
+
+def _is_sum(node: Node) -> bool:
+    return isinstance(node, Call) and node.function in ("+", "-") and len(node.arguments) > 1
+
+
+def _signed_terms(node: Call, dot: Sequence[Name], staying: frozenset[str]) -> Iterator[tuple[str, Node]]:
     for position, argument in enumerate(node.arguments):
         sign = node.function if position else "+"
-        if not position and isinstance(argument, Call) and is_call(argument, "+", "-") and argument.arguments[1:]:
-            yield from _signed_terms(argument, dot)
+        if not position and isinstance(argument, Call) and _is_sum(argument):
+            yield from _signed_terms(argument, dot, staying)
             continue
-        term = inside = expanded(argument, dot)
+        term = inside = _expanded(argument, dot, staying)
         if isinstance(term, Call) and term.function == "(":
             inside = term.arguments[0]
         if is_plain(inside):

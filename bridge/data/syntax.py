@@ -107,11 +107,11 @@ def source(node: Node) -> str:
         return f"({inside})" if function == "(" else f"{'::'.join(map(quoted, function.split('::')))}({inside})"
     first, *rest = node.arguments
     if not rest:
-        return function + _operand(first, binding)
-    if function == "^":  # groups to the right, and takes a sign there
-        return f"{_operand(first, _TIGHTEST)}^{_operand(rest[0], _UNARY_BINDING['-'])}"
+        return function + _later_operand(first, binding)
+    if function == "^":  # groups to the right
+        return f"{_operand(first, _TIGHTEST)}^{_later_operand(rest[0], binding)}"
     joint = function if function == ":" else f" {function} "
-    return joint.join([_operand(first, binding), *(_operand(each, binding + 1) for each in rest)])
+    return joint.join([_operand(first, binding), *(_later_operand(each, binding + 1) for each in rest)])
 
 
 def quoted(name: str) -> str:
@@ -132,6 +132,12 @@ def _binding(node: Node) -> int:
 
 def _operand(node: Node, least: int) -> str:
     return source(node) if _binding(node) >= least else f"({source(node)})"
+
+
+def _later_operand(node: Node, least: int) -> str:
+    """After an operator, a sign or a ! needs no brackets."""
+    has_prefix = isinstance(node, Call) and node.function in _UNARY_BINDING and len(node.arguments) == 1
+    return source(node) if has_prefix else _operand(node, least)
 
 
 def _as_r_would_take(text: str) -> str:

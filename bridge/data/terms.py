@@ -26,7 +26,7 @@ def evaluate(
         for each in calls:
             _check_against_types(each, columns)
     needed = [each for each in parts if isinstance(each, Call)]
-    needed += [inner for each in resolved.variables for inner in _could_be_undefined(each)]
+    needed += [inner for each in resolved.variables for inner in _could_be_undefined(each, is_development)]
     needed = list(dict.fromkeys(needed))
     values: dict[Node, Column] = {part: columns[part.name] for part in parts if isinstance(part, Name)}
     if not needed:
@@ -55,7 +55,7 @@ def evaluate(
     return values
 
 
-def _could_be_undefined(node: Node) -> Iterator[Call]:
+def _could_be_undefined(node: Node, is_development: bool) -> Iterator[Call]:
     """Splines and factors are defined wherever their input is, which spares most studies the trip to R."""
     if not isinstance(node, Call):
         return
@@ -63,7 +63,9 @@ def _could_be_undefined(node: Node) -> Iterator[Call]:
         node.function in {*FACTORS, "offset", "strata", "cluster"} and len(node.arguments) == 1
     )
     if passes_on and not needs_probe(node):
-        yield from _could_be_undefined(node.arguments[0])
+        yield from _could_be_undefined(node.arguments[0], is_development)
+        if is_development and node.function in LEARNERS and isinstance(node.arguments[0], Call):
+            yield node  # its input may turn out constant
     else:
         yield node
 

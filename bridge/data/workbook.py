@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
@@ -45,6 +46,7 @@ def _check_archive(path: Path) -> None:
 
 
 def _choose_sheet(book: CalamineWorkbook, source: str, options: ReadOptions, wanted: Collection[str]) -> CalamineSheet:
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if options.sheet is not None:
         asked = str(options.sheet)
@@ -53,8 +55,8 @@ def _choose_sheet(book: CalamineWorkbook, source: str, options: ReadOptions, wan
             found = [names[int(asked) - 1]]
         if not found:
             raise InputError(f'{source} has no sheet "{asked}". Its sheets are {listed(names)}.{suggest(asked, names)}')
-        return book.get_sheet_by_name(found[0])
-    sheets = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
+        return load(found[0])
+    sheets = [sheet for sheet in map(load, names) if sheet.height]
     if not sheets:
         raise InputError(f"{source} is empty.")
     held = [find_header(read_head(_rows(sheet, options), options), wanted, options)[1] for sheet in sheets]
