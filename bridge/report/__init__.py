@@ -92,10 +92,10 @@ def notebook_html(findings: Findings) -> str:
 
 def warm_up(language: str = "en") -> None:
     """Loads the libraries, fonts and templates that a PDF needs, so that the first report is as quick as the rest."""
-    from .fonts import typefaces
-    from .writers import pdf
-
     with typesetting():
+        from .fonts import typefaces
+        from .writers import pdf
+
         pdf.warm_up(typefaces(language_text(language)))
 
 

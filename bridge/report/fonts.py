@@ -31,12 +31,13 @@ _SANS_STACK = (
     "Noto Sans,Liberation Sans,Arial,Noto Sans Math,"
     "Noto Sans CJK SC,Source Han Sans SC,PingFang SC,Microsoft YaHei,WenQuanYi Micro Hei,DejaVu Sans"
 )
+_ITALIC_STACK = "Noto Sans,Liberation Sans,Arial,DejaVu Sans"
 _SERIF_STACK = "Noto Serif,Liberation Serif,Times New Roman,DejaVu Serif"
 _FONTCONFIG_WEIGHT = {400: 80, 700: 200}
 _ALWAYS = frozenset(
     string.ascii_letters + string.digits + string.punctuation + " \u00a0\u2007\u202f−–—×…•≈∞⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 )
-_SPACES = frozenset(" \u00a0")  # Pango sets a space in the font of the character before it
+_SPACES = frozenset(" \u00a0\u2060")  # Pango sets a space in the font of the character before it
 _SHARED_WITH_CHINESE = frozenset("“”")  # full-width in Chinese prose, though a Latin font has them too
 
 
@@ -88,8 +89,8 @@ class Typefaces:
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         self.faces = [*self._cover(characters, 400), *self._cover(characters, 700)]
         for family, stack, weight, italic in [
-            (SANS, _SANS_STACK, 400, True),
-            (SANS, _SANS_STACK, 700, True),
+            (SANS, _ITALIC_STACK, 400, True),
+            (SANS, _ITALIC_STACK, 700, True),
             (SERIF, _SERIF_STACK, 400, False),
             (SERIF, _SERIF_STACK, 400, True),
             (SERIF, _SERIF_STACK, 700, False),

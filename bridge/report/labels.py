@@ -94,7 +94,7 @@ class Labels:
     def _expression(self, term: str) -> str:
         if basis := _BASIS_COLUMN.fullmatch(term):
             return self._words("model.basis_column", call=self._expression(basis[1]), index=basis[2])
-        return _R_NAME.sub(lambda name: self.column(name[1] or name[2], unit=False), term)
+        return _R_NAME.sub(lambda name: self.column(name[1] or name[2]), term)
 
     def time_unit(self) -> str | None:
         column = self._columns.get(self._findings.data.outcome.time_column or "")
@@ -169,7 +169,9 @@ class Labels:
             family, link = options.get("family"), options.get("link")
             if f"glm.{family}_{link}" in words:
                 return words(f"glm.{family}_{link}")
-            return words("glm.other", family=family, link=link) if family and link else words("kind.glm")
+            return (
+                words("glm.other", family=setting(family), link=setting(link)) if family and link else words("kind.glm")
+            )
         if model.kind == "lasso":
             alpha = options.get("alpha", 1)
             penalty = words(f"penalty.{'lasso' if alpha == 1 else 'ridge' if alpha == 0 else 'elastic_net'}")

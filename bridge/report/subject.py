@@ -18,6 +18,14 @@ from .text import Words
 _THREE_DECIMALS = {"c_index", "uno_c", "auc_t", "r2", "scaled_brier", "calibration_slope", "oe_ratio"}
 
 
+def _decimals(metric: str, size: float) -> int:
+    if metric in _THREE_DECIMALS:
+        return 3
+    if metric == "ici":  # small by nature, and known only roughly
+        return max(3, numbers.decimals_for(size, 2))
+    return numbers.decimals_for(size, 4 if size >= 1 else 3)
+
+
 def measure_of(quantity: Quantity) -> Measure:
     return Measure(quantity.metric, quantity.horizon, quantity.threshold)
 
@@ -102,10 +110,7 @@ class Subject:
         for estimate in self.findings.estimates:
             values[estimate.metric].append(max(abs(estimate.value or 0), abs(estimate.upper or 0)))
         sizes = {metric: numbers.typical_size(each) for metric, each in values.items()}
-        return {
-            metric: 3 if metric in _THREE_DECIMALS else numbers.decimals_for(size, 4 if size >= 1 else 3)
-            for metric, size in sizes.items()
-        }
+        return {metric: _decimals(metric, size) for metric, size in sizes.items()}
 
     def estimate_cell(self, estimate: Estimate | None, *, strong: bool = False) -> Cell:
         if estimate is None:

@@ -80,7 +80,7 @@ def _need(table: Table, index: int) -> _Need:
     )
     bold = 1.08
     longest_word = bold * max(map(_width, header.split()), default=0)
-    unbroken = body if column.numeric else min(body, 20 if index else 34)
+    unbroken = body if column.numeric else min(body, 20 if index else 30)
     least = max(unbroken, min(longest_word, 22))
     return _Need(least + _GUTTER, max(least, min(bold * body, 110), min(bold * _width(header), 42)) + _GUTTER)
 

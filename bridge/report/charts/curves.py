@@ -106,7 +106,7 @@ def draw_agreement(
 def draw_risk_groups(curves: RiskGroupCurves, time_title: str, words: Words, sheet: Sheet) -> None:
     sheet.width, left, width = 140, 34, 100
     end = max(*curves.times, *curves.risk_times) or 1
-    plot = sheet.plot(left, 2, width, 44)
+    plot = sheet.plot(left, 2, width, 40)
     for group in curves.groups:
         plot.steps(curves.times, group.survival, _RISK_PENS[group.level])
     sheet.x_scale(plot, 0, end, time_title, {time: numbers.trimmed(time, 3) for time in curves.risk_times})

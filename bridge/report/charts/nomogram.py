@@ -104,6 +104,7 @@ def draw_nomogram(
         title = sheet.wrapped(rule.title, _LEFT - 9, 3) if rule.title else []
         y = sheet.bottom + 3.2 + LINE * max(0, len(title) - 1) / 2
         sheet.lines(0, y, title)
+        sheet.bottom += len(title) > 1
         _draw_rule(rule, y, sheet)
 
 

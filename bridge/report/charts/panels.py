@@ -1,4 +1,4 @@
-"""Square-ish panels side by side, lettered, with one legend."""
+"""Panels side by side, lettered, with one legend."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -21,6 +21,7 @@ class Panel(NamedTuple):
     draw: Callable[[Sheet, Plot], None]
     legend: Sequence[tuple[str, Pen]] = ()
     title: str = ""
+    square: bool = False
 
 
 def panel_figure(name: str, caption: str, note: str, panels: Sequence[Panel]) -> Figure:
@@ -50,6 +51,7 @@ def _draw(panels: Sequence[Panel], sheet: Sheet) -> None:
             if len(panels) > 1:
                 sheet.text(left + 3, top, ascii_uppercase[start + index], bold=True)
             sheet.lines(left + _SCALE_ROOM + 1, top + LINE * (len(title) - 1) / 2, title)
-            panel.draw(sheet, sheet.plot(left + _SCALE_ROOM + 1, top + heading, width, min(width, 58)))
+            size = (min(width, 58), min(width, 58)) if panel.square else (width, 38)
+            panel.draw(sheet, sheet.plot(left + _SCALE_ROOM + 1, top + heading, *size))
     entries = dict.fromkeys(entry for panel in panels for entry in panel.legend)
     sheet.legend(list(entries), left=_SCALE_ROOM + 1)

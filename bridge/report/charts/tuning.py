@@ -11,7 +11,7 @@ from .plot import Plot, limits
 from .sheet import Sheet
 
 _CHOSEN = Pen(INK, (3, 2), width=0.7)
-_MOST_NAMED = 5
+_MOST_NAMED = 4
 
 
 def _logs(penalties: Sequence[float]) -> list[float | None]:

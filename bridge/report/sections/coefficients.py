@@ -1,6 +1,7 @@
 """A model's coefficients, with odds or hazard ratios where they have them."""
 
 import math
+from collections.abc import Iterator
 
 from ...core.result.models import Coefficient, ModelSummary
 from .. import numbers
@@ -11,8 +12,13 @@ from ..subject import Subject
 _LARGEST_EXPONENT = 700
 
 
-def coefficient_table(subject: Subject, model: ModelSummary) -> Table:
+def coefficient_table(subject: Subject, model: ModelSummary) -> Iterator[Table]:
     words, labels = subject.words, subject.labels
+    selecting = model.kept_terms is not None
+    if selecting:
+        model = model.model_copy(update={"coefficients": [each for each in model.coefficients if each.estimate != 0]})
+    if not model.coefficients:
+        return
     columns = _value_columns(subject, model)
     rows: list[Row] = []
     previous = None
@@ -31,9 +37,11 @@ def coefficient_table(subject: Subject, model: ModelSummary) -> Table:
         words(f"model.interval_{model.coefficient_interval}") if inference and model.coefficient_interval else "",
         words("model.per_unit") if model.ratio else "",
         words("model.basis_note") if any(is_basis_column(each.term) for each in model.coefficients) else "",
-        words("model.after_selection") if inference and model.kept_terms is not None else "",
+        words("model.natural_log") if any("log(" in each.term for each in model.coefficients) else "",
+        words("model.only_kept") if selecting else "",
+        words("model.after_selection") if inference and selecting else "",
     ]
-    return Table(
+    yield Table(
         "coefficients",
         words("model.coefficients", model=model.name),
         [Column(words("column.term"), numeric=False), *map(Column, columns)],

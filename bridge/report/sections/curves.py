@@ -70,7 +70,7 @@ def _risk_curves(subject: Subject, validation: str, horizon: float | None) -> It
         legend = [(curve.model, pens[curve.model]) for curve in curves]
         if name == "decision":
             legend += [(words("axis.treat_all"), charts.TREAT_ALL), (words("axis.treat_none"), charts.TREAT_NONE)]
-        panels.append(Panel(name, draw, legend))
+        panels.append(Panel(name, draw, legend, square=True))
         notes.append(words(f"curves.{name}_note", **values))
 
     if roc := _leading(subject, stored.roc, validation, horizon):
@@ -96,7 +96,12 @@ def _agreement(subject: Subject, validation: str) -> Iterator[Figure]:
     if grids := _leading(subject, subject.findings.curves.agreement, validation, None):
         reach = limits((edge for grid in grids for edge in grid.edges), 0.01)
         panels = [
-            Panel(str(index), partial(charts.draw_agreement, grid, reach, pens[grid.model], words), title=grid.model)
+            Panel(
+                str(index),
+                partial(charts.draw_agreement, grid, reach, pens[grid.model], words),
+                title=grid.model,
+                square=True,
+            )
             for index, grid in enumerate(grids, 1)
         ]
         outcome, name = subject.labels.outcome(unit=True), subject.labels.validation(validation)

@@ -54,7 +54,7 @@ def models(subject: Subject) -> Iterator[str]:
 def _details(subject: Subject, model: ModelSummary) -> Iterator[tuple[str, str]]:
     """A sentence's key, and the one value that it takes."""
     options = model.options
-    if model.kind == "coxph" and options.get("ties"):
+    if model.kind == "coxph" and isinstance(options.get("ties"), str):
         yield "ties", str(options["ties"]).capitalize()
     if model.kind == "coxph" and model.coefficient_interval == "sandwich":
         yield "sandwich", ""
@@ -66,11 +66,14 @@ def _details(subject: Subject, model: ModelSummary) -> Iterator[tuple[str, str]]
         if isinstance(unpenalised := options.get("unpenalised"), list) and unpenalised:
             yield "unpenalised", subject.words.series(subject.labels.term(str(term)) for term in unpenalised)
     if model.kind == "robust_cox":
-        yield "robust_cox", setting(options.get("trunc"))
+        yield (
+            "robust_cox_tuned" if isinstance(options.get("trunc"), list) else "robust_cox",
+            setting(options.get("trunc")),
+        )
     if model.kind in ("forest", "nnet"):
         yield model.kind, ""
     if options.get("step"):
-        yield "step", str(options["step"]).upper()
+        yield "step", setting(options["step"]).upper()
     if model.tuning:
         tuned = [name for name in model.tuning.chosen if isinstance(options.get(name), list)]
         yield "tuned", subject.words.series(tuned or model.tuning.chosen)

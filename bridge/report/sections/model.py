@@ -21,8 +21,7 @@ def blocks(subject: Subject) -> Iterator[Block]:
         if len(subject.final_models) > 1:
             yield Heading(model.name)
         yield from _description(subject, model)
-        if model.coefficients:
-            yield coefficient_table(subject, model)
+        yield from coefficient_table(subject, model)
         yield from _constants(subject, model)
         yield from _nomogram(subject, model)
         yield from _proportional_hazards(subject, model)
@@ -56,7 +55,8 @@ def _equation(subject: Subject, model: ModelSummary) -> str:
         return words("model.risk_equation", shift=shift)
     if not model.coefficients:
         return ""
-    link = str(model.options.get("link") or ("logit" if outcome == "binary" else "identity"))
+    options = model.options | (model.tuning.chosen if model.tuning else {})
+    link = str(options.get("link") or ("logit" if outcome == "binary" else "identity"))
     left = words("model.probability" if outcome == "binary" else "model.mean")
     if f"inverse_link.{link}" in words:
         return words("model.equation", left=left, right=words(f"inverse_link.{link}"))

@@ -136,7 +136,7 @@ def _criteria(subject: Subject) -> Iterator[Table]:
     models = [model for model in subject.findings.models if model.aic is not None]
     if not models:
         return
-    ranked = len(models) > 1 and any(model.delta_aic is not None for model in models)
+    ranked = sum(model.delta_aic is not None for model in models) > 1
     rows = []
     for model in models:
         row = [

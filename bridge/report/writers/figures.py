@@ -22,7 +22,7 @@ from ..edition import Edition
 from ..fonts import Face
 
 _INCH = 25.4
-_SETTINGS: dict[Any, Any] = {"text.parse_math": False, "svg.hashsalt": "foldbridge", "pdf.fonttype": 42}
+_SETTINGS: dict[Any, Any] = {"text.parse_math": False, "svg.hashsalt": "foldbridge"}
 _SAVING: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None}},
     "pdf": {"metadata": {"CreationDate": None}},
@@ -77,7 +77,11 @@ def _own_settings(faces: list[Face]) -> Iterator[None]:
     try:
         with matplotlib.rc_context():
             matplotlib.rcdefaults()
-            matplotlib.rcParams.update({**_SETTINGS, "font.family": [str(faces[0].path)]})
+            # Publishers prefer Type 42, which can hold only TrueType outlines.
+            true_type = not any(face.path.read_bytes().startswith(b"OTTO") for face in faces)
+            matplotlib.rcParams.update(
+                {**_SETTINGS, "font.family": [str(faces[0].path)], "pdf.fonttype": 42 if true_type else 3}
+            )
             yield
     finally:
         fontManager.ttflist = installed

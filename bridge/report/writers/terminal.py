@@ -13,6 +13,7 @@ from rich.text import Text
 from ..document import Block, Cell, Document, Items, Paragraph, Table
 from ..text import spans
 
+_NARROWEST_NAMES = 10
 # A run of Latin text or one other character, with the brackets and stops that must stay beside it.
 _UNBREAKABLE = re.compile(r"[（“]*(?:[!-~\u00a0-\u2019\u202f−]+|.)[，。、；：）”]* *")
 
@@ -60,20 +61,34 @@ def _lines(block: Block) -> Iterator[RenderableType]:
             yield items
         case Table():
             yield _text(block.caption, "bold")
-            yield _grid(block)
+            yield _Table(block)
             for note, letter in block.footnotes.items():
                 yield _Prose(Text.assemble((f"[{letter}] ", "dim"), _text(note)))
 
 
-def _grid(table: Table) -> Grid:
-    def shown(cell: Cell) -> Text:
+@dataclass(frozen=True)
+class _Table:
+    table: Table
+
+    def _shown(self, cell: Cell) -> Text:
         text = Text(" " * (len(cell.padding) + cell.indented)) + _text(cell.text)
         text.stylize("bold" if cell.strong else "")
-        return text + Text(f" [{table.footnotes[cell.note]}]", "dim") if cell.note else text
+        return text + Text(f" [{self.table.footnotes[cell.note]}]", "dim") if cell.note else text
 
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column in table.columns:
-        grid.add_column(_text(column.header), overflow="fold")
-    for row in table.rows:
-        grid.add_row(*map(shown, row), style="bold" if len(row) == 1 else "")
-    return grid
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        """Numbers keep to one line, unless that leaves the names no room."""
+        headers = [_text(column.header) for column in self.table.columns]
+        rows = [list(map(self._shown, row)) for row in self.table.rows]
+        widths = {
+            index: max(map(cell_len, [*headers[index].plain.split(), *(row[index].plain for row in rows if row[1:])]))
+            for index, column in enumerate(self.table.columns)
+            if column.numeric
+        }
+        left = options.max_width - sum(widths.values()) - 2 * len(headers)
+        roomy = left >= _NARROWEST_NAMES * (len(headers) - len(widths))
+        grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for index, header in enumerate(headers):
+            grid.add_column(header, overflow="fold", width=widths.get(index) if roomy else None)
+        for row in rows:
+            grid.add_row(*row)
+        yield grid
