@@ -58,14 +58,14 @@ class _Checker:
     def checks(self, model: str) -> Iterator[Check]:
         case = Case(self.evaluation, model, self.lane)
         if case.summary.failure:
-            yield _not_comparable(model, self.names[0], "coefficients", case.summary.failure)
+            yield not_comparable(model, self.names[0], "coefficients", case.summary.failure)
             return
         withheld = self.evaluation.validated[self.validation].withheld.get(model)
         trial = None if withheld else held_out_trial(self.evaluation, self.validation, model, self.crew)
         if case.model.kind in REFITTED_KINDS:
             yield from self._refits(case, trial, withheld)
         else:
-            yield _not_comparable(model, self.names[0], "predictions", message("crosscheck_kind", kind=case.model.kind))
+            yield not_comparable(model, self.names[0], "predictions", message("crosscheck_kind", kind=case.model.kind))
         if trial is None or trial.sampled:
             self.notes.append(message("crosscheck_apparent"))
             yield from self._own_metrics(case, apparent_trial(self.evaluation, model), APPARENT)
@@ -91,13 +91,13 @@ class _Checker:
                     held_out.targets.append((scorer, value))
         for name in self.names:
             if obstacle := _obstacle(case, name):
-                yield _not_comparable(case.name, name, "coefficients", obstacle)
+                yield not_comparable(case.name, name, "coefficients", obstacle)
                 continue
             steps, total = count(1), 2 * len(trial.splits) if trial else 0
             stage = f"{name}, {case.name}"
             comparison = Comparison(case, name, held_out, lambda: self.progress(stage, next(steps), total))  # noqa: B023
             yield from comparison.checks()
-            yield from (_not_comparable(case.name, name, quantity, why) for quantity, why in left_out.items() if why)
+            yield from (not_comparable(case.name, name, quantity, why) for quantity, why in left_out.items() if why)
             self.notes += comparison.notes
         if case.designer.borrowed:
             self.notes.append(message("crosscheck_borrowed", model=case.name, terms=list(case.designer.borrowed)))
@@ -139,7 +139,7 @@ def _obstacle(case: Case, name: str) -> Message | None:
     return libraries.load(name).obstacle(case.whole)
 
 
-def _not_comparable(model: str, library: str, quantity: str, why: Message) -> Check:
+def not_comparable(model: str, library: str, quantity: str, why: Message) -> Check:
     return Check(
         model=model, library=library, setting="aligned", quantity=quantity, verdict="not_comparable", cause=why
     )

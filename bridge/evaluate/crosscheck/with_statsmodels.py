@@ -98,7 +98,7 @@ def _generalised(problem: Problem, settings: Settings) -> Fit:
         fixed = recipe.family in _FIXED_DISPERSION and not recipe.quasi
         dispersion = 1 if fixed else fitted.pearson_chi2 / fitted.df_resid
         se = np.sqrt(dispersion * np.diag(fitted.normalized_cov_params))
-        loglik = _likelihood_as_r(problem, family, fitted.mu) if "glm_likelihood" in settings else fitted.llf
+        loglik = likelihood_as_r(problem, fitted.mu) if "glm_likelihood" in settings else fitted.llf
         return {"se": se, **criteria(loglik, fitted.df_model + 1 + ("dispersion_counted" in settings), fitted.nobs)}
 
     return Fit(fitted.params, _predictor(recipe.link, fitted.params, settings), inference)
@@ -113,11 +113,12 @@ def _starting_mean(problem: Problem) -> Floats:
     )
 
 
-def _likelihood_as_r(problem: Problem, family: Any, mean: Floats) -> float:
+def likelihood_as_r(problem: Problem, mean: Floats) -> float:
     """R takes binomial weights as numbers of trials, and the dispersion as the mean deviance."""
     y, weights, name = problem.y, problem.weights, problem.recipe.family
     if name == "binomial":
         return float(stats.binom.logpmf(np.round(weights * y), np.round(weights), mean).sum())
+    family = FAMILIES[name]()
     deviance = family.deviance(y, mean, weights)
     if name == "gaussian":
         return float(family.loglike(y, mean, var_weights=weights, scale=deviance / len(y)))
