@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask
-from ..core.plan import Plan, Round
+from ..core.plan import UNTESTED, Draw, Plan, Round
 from ..core.predictions import Predictions
 from ..metrics.partial_likelihood import CV_DEVIANCE, held_out_deviance
 from ..metrics.truth import Measure
@@ -110,30 +110,29 @@ def refit_resamples(brief: Brief, *, job: Job, pieces: Sequence[Piece], scheme: 
     scores = np.full((*shape, len(measures), 2), np.nan)
     unscored = []
     for index, piece in enumerate(pieces):
-        train = piece.round.split(0)[0]
-        counts = np.bincount(train, minlength=size)
-        tested = np.ones(size, bool) if scheme.tests_all_rows else counts == 0
+        assert isinstance(piece.round, Draw)
+        train = piece.round.train
+        tested = np.ones(size, bool) if scheme.tests_all_rows else piece.round.labels != UNTESTED
         tally.tested[index] = np.count_nonzero(tested)
         predictions = _refit_each(brief, job, list(job.routes), (piece.repeat, 0), train, everyone, happenings)
         usable = [job.standing.usable(predictions, column, size) for column in range(brief.prediction_columns)]
-        unscored.append(max(int(np.count_nonzero(tested & ~each)) for each in usable))
+        own_rows = [train.compress(each.take(train)).astype(np.intp) for each in usable]
+        test_rows = [np.flatnonzero(each & tested) for each in usable]
+        unscored.append(int(tally.tested[index]) - min(map(len, test_rows)))
         for position, name in enumerate(job.routes):
             if name not in predictions:
                 continue
             tally.failed[index, position] = False
-            tally.lost[index, position] = tested @ np.isnan(predictions[name].table).astype(np.int32)
+            tally.lost[index, position] = [
+                np.count_nonzero(np.isnan(each) & tested) for each in predictions[name].table.T
+            ]
             strata, family = brief.engines[name].strata(brief.context.dataset), brief.models[name].deviance_family
             for slot, measure in enumerate(measures):
                 if job.standing.why_not(name, measure.column):
                     continue
-                sample, known = truth.sample(measure, predictions[name], strata, family), usable[measure.column]
-                if measure.metric.pooled:
-                    own = sample.take(train[known[train]])
-                else:  # copies of a row are exactly a weight here, and there are a third fewer rows to rank
-                    own = sample._replace(weights=counts * sample.row_weights).take(
-                        np.flatnonzero(known & (counts > 0))
-                    )
-                test = sample if (known & tested).all() else sample.take(np.flatnonzero(known & tested))
+                sample = truth.sample(measure, predictions[name], strata, family)
+                own = sample.take(own_rows[measure.column])
+                test = sample if len(test_rows[measure.column]) == size else sample.take(test_rows[measure.column])
                 scores[index, position, slot] = measure.value_or_nan(own), measure.value_or_nan(test)
     return Refits(tally, happenings, scores, unscored=unscored)
 

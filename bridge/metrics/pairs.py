@@ -11,6 +11,9 @@ from ..core.arrays import Floats, Ints
 _TIE_TOLERANCE = 1e-12
 _BLOCK = 24
 _EARLIER = np.tri(_BLOCK, k=-1, dtype=bool)
+_WORD = 64
+_BITS = np.arange(_WORD, dtype=np.uint64)
+_BELOW = (np.uint64(1) << _BITS) - np.uint64(1)
 
 
 def ranks(values: Floats, *, tolerant: bool = False) -> Ints:
@@ -59,11 +62,13 @@ def weight_below(key: Ints, weights: Floats) -> Floats:
 def _earlier_and_greater(values: Ints, weights: Floats) -> Floats:
     """For a permutation, the weight of the greater values that come before each. Both are indexed by value.
 
-    The values are halved again and again, keeping their order, as in a wavelet tree.
+    The values are halved again and again, keeping their order as in a wavelet tree, until each group is small.
     """
     size = len(values)
-    halvings = max(0, (size - 1) // _BLOCK).bit_length()
-    width = -(-size >> halvings) << halvings
+    unweighted = bool(((weights == 0) | (weights == 1)).all())
+    widest, multiple = (_WORD * _WORD, _WORD) if unweighted else (_BLOCK, 1)
+    halvings = max(0, (size - 1) // widest).bit_length()
+    width = -(-size // (multiple << halvings)) * (multiple << halvings)
     values = np.concatenate([values, np.arange(size, width)])
     weights = np.concatenate([weights, np.zeros(width - size)])
     totals = np.zeros(width)
@@ -79,11 +84,35 @@ def _earlier_and_greater(values: Ints, weights: Floats) -> Floats:
         totals[lower] += passed.take(lower_at)
         values = np.concatenate([lower, values.compress(upper.ravel())])
         starts = np.concatenate([starts, middles])
-    blocks = values.reshape(-1, width)
-    local = (blocks - starts).astype(np.int8)
-    inverted = (local[:, None, :] > local[:, :, None]) & _EARLIER[:width, :width]
-    totals[values] += np.matmul(inverted, weights.take(blocks)[:, :, None]).ravel()
+    groups = values.reshape(-1, width)
+    totals[values] += (_within_by_bits if unweighted else _within_by_pairs)(groups - starts, weights.take(groups))
     return totals[:size]
+
+
+def _within_by_pairs(groups: Ints, weights: Floats) -> Floats:
+    width, small = groups.shape[1], groups.astype(np.int8)
+    inverted = (small[:, None, :] > small[:, :, None]) & _EARLIER[:width, :width]
+    found: Floats = np.matmul(inverted, weights[:, :, None]).ravel()
+    return found
+
+
+def _within_by_bits(groups: Ints, weights: Floats) -> Floats:
+    """For weights of 0 and 1. Places and values are cut into runs of 64, so that a set of them is one word."""
+    count, runs = len(groups), groups.shape[1] // _WORD
+    counted, value_run = weights.astype(np.uint64).reshape(-1, _WORD), groups >> 6
+    # Greater runs of values: first in earlier runs of places, then earlier in the same one.
+    cell = (runs - 1 - value_run).reshape(-1, _WORD) + runs * np.arange(count * runs)[:, None]
+    places = np.zeros((count, runs, runs), np.uint64)
+    np.add.at(places.ravel(), cell.ravel(), (counted << _BITS).ravel())
+    greater = places.cumsum(axis=2) - places
+    sizes = np.bitwise_count(greater)
+    found = (sizes.cumsum(axis=1, dtype=np.int32) - sizes).take(cell) + np.bitwise_count(greater.take(cell) & _BELOW)
+    # The same run of values, in order of place.
+    order = _stable_order((value_run + runs * np.arange(count)[:, None]).ravel(), count * runs).reshape(-1, _WORD)
+    bit = (groups.take(order) & 63).astype(np.uint64)
+    flat = found.ravel()
+    flat[order] += np.bitwise_count((counted.take(order) << bit).cumsum(axis=1) >> bit >> np.uint64(1))
+    return np.asarray(flat, np.float64)
 
 
 def _placed(values: NDArray[Any], places: Ints) -> NDArray[Any]:

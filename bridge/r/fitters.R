@@ -26,10 +26,23 @@ conditioned_basis <- function(x) {
 
 canonical_links <- c(binomial = "logit", quasibinomial = "logit", poisson = "log", quasipoisson = "log")
 
+# A function from row weights to t(z) %*% diag(weights) %*% z.
+weighted_gram <- function(z) {
+  size <- ncol(z)
+  if (size > 6L) return(function(weights) crossprod(z * sqrt(weights)))
+  # BLAS is slow on a narrow matrix, where it pays to multiply each pair of columns once.
+  upper <- which(upper.tri(diag(size), diag = TRUE))
+  columns <- lapply(seq_len(size), function(column) z[, column])
+  pairs <- Map(`*`, columns[(upper - 1L) %% size + 1L], columns[(upper - 1L) %/% size + 1L])
+  pairs <- do.call(cbind, pairs)
+  function(weights) `[<-`(matrix(0, size, size), upper, crossprod(pairs, weights)) # chol reads no more
+}
+
 # glm.fit's iterations and stopping rule with a Cholesky step. `weights` and `offset` may be NULL.
 irls <- function(z, y, weights, offset, family, eta, full_scale) {
   canonical <- identical(unname(canonical_links[family$family]), family$link)
   deviance_at <- function(mu) sum(family$dev.resids(y, mu, weights %||% 1))
+  gram_at <- weighted_gram(z)
   mu <- family$linkinv(eta)
   deviance <- deviance_at(mu)
   for (iteration in 1:25) {
@@ -46,21 +59,30 @@ irls <- function(z, y, weights, offset, family, eta, full_scale) {
       working <- working * weights
       score <- score * weights
     }
-    gram <- crossprod(z * sqrt(working))
+    gram <- gram_at(working)
     # The first eta need not lie in the span of z; after that, solving for the step is cheaper and more exact.
     if (iteration == 1L) score <- score + working * (eta - offset %||% 0)
-    step <- solve_gram(gram, crossprod(z, score), full_scale)
+    score <- crossprod(z, score)
+    step <- solve_gram(gram, score, full_scale)
     if (is.null(step)) return(NULL)
     coefficients <- if (iteration == 1L) step else coefficients + step
     eta <- z %*% coefficients
     dim(eta) <- NULL
     if (!is.null(offset)) eta <- eta + offset
+    previous_mu <- mu
     mu <- family$linkinv(eta)
     if (!canonical && !(family$valideta(eta) && family$validmu(mu))) return(NULL)
+    # Under a canonical link, score . step is all but the change in deviance, which costs as much as the rest of
+    # an iteration. So the deviance is brought up to date only where it could decide.
+    foreseen <- if (canonical && iteration > 1L) sum(score * step)
+    if (!is.null(foreseen) && foreseen > 1e-6 * (0.1 + deviance)) next
     previous <- deviance
     deviance <- deviance_at(mu)
     if (!is.finite(deviance)) return(NULL)
-    if (abs(deviance - previous) / (0.1 + abs(deviance)) < 1e-8) {
+    limit <- 1e-8 * (0.1 + abs(deviance))
+    change <- foreseen %||% abs(deviance - previous)
+    if (!is.null(foreseen) && change > limit / 2 && change < limit * 2) change <- abs(deviance - deviance_at(previous_mu))
+    if (change < limit) {
       still_moving <- iteration > 1L && can_separate(family) && max(abs(z %*% step)) > moving_step
       return(if (!still_moving) list(coefficients = coefficients, mu = mu, gram = gram))
     }

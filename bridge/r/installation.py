@@ -40,6 +40,9 @@ def worker_environment() -> dict[str, str]:
         "R_ENVIRON_USER": os.devnull,
         "R_DEFAULT_PACKAGES": "stats,utils",
         "R_ENABLE_JIT": "0",  # the R code is vectorised, so compiling it costs more than it saves
+        # R frees and allocates large vectors all the time; this stops glibc handing each back to the system.
+        "MALLOC_MMAP_THRESHOLD_": str(64 << 20),
+        "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
         "LC_ALL": "C.UTF-8",
         "LANGUAGE": "en",
         **ONE_THREAD,

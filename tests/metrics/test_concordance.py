@@ -11,7 +11,7 @@ C_INDEX = METRICS["c_index"]
 
 def random_sample(seed, rows=None):
     rng = np.random.default_rng(seed)
-    rows = rows or int(rng.choice([6, 23, 24, 25, 49, 130, 400]))
+    rows = rows or int(rng.choice([6, 23, 24, 25, 64, 65, 130, 400, 4097, 9000]))
     task = ["survival", "continuous", "binary"][seed % 3]
     coarse = rng.choice([2, 10, 10**9])
     y = rng.integers(0, coarse, rows) if task == "continuous" else rng.permutation(np.arange(rows) % 2)
@@ -29,14 +29,11 @@ def by_counting_pairs(sample):
     y, time, score, weights = sample.y, sample.time, sample.prediction, sample.row_weights
     credit = total = 0
     for i in range(len(y)):
-        for j in range(len(y)):
-            if time is None:
-                comparable = y[i] > y[j]
-            else:
-                comparable = y[i] == 1 and (time[i] < time[j] or (time[i] == time[j] and y[j] == 0))
-            if comparable and (sample.strata is None or sample.strata[i] == sample.strata[j]):
-                total += weights[i] * weights[j]
-                credit += weights[i] * weights[j] * (1 if score[i] > score[j] else 0.5 if score[i] == score[j] else 0)
+        comparable = y[i] > y if time is None else (y[i] == 1) & ((time[i] < time) | ((time[i] == time) & (y == 0)))
+        if sample.strata is not None:
+            comparable &= sample.strata == sample.strata[i]
+        total += weights[i] * weights[comparable].sum()
+        credit += weights[i] * weights[comparable] @ ((np.sign(score[i] - score[comparable]) + 1) / 2)
     return credit / total
 
 
