@@ -9,7 +9,7 @@ from .core.errors import FoldbridgeError, InputError, MissingDependencyError
 from .evaluate.crew import Progress
 from .evaluate.run import evaluate
 from .evaluate.study import Study
-from .models import Kind
+from .models import KINDS, Kind
 from .models.candidates import as_kinds
 from .models.coxph import Coxph as coxph
 from .models.estimator import Estimator as estimator
@@ -44,6 +44,7 @@ __all__ = [
     "compare",
     "coxph",
     "crosscheck",
+    "crosscheck_fit",
     "estimator",
     "external",
     "forest",
@@ -137,6 +138,23 @@ def crosscheck(
     if out is not None:
         checked.save_crosscheck(out)
     return checked
+
+
+def crosscheck_fit(fitted: Any, data: Any, formula: str, **options: Any) -> CrossChecked:
+    """Compares a fitted statsmodels, scikit-learn or lifelines model with R's fit of `formula`, in R's notation.
+
+    `options` are those of `compare`, such as `event` and `weights`, and of the R model, such as `ties`.
+    """
+    from .evaluate.crosscheck.own_fit import check_own_fit
+    from .evaluate.crosscheck.readings import read_fit
+
+    reading = read_fit(fitted)
+    own: dict[str, Any] = dict(reading.counterpart)
+    own |= {name: options.pop(name) for name in ("ties", "robust", "cluster") if name in options}
+    result = compare(data, KINDS[own.pop("kind")](formula=formula, name=formula, **own), **options)
+    assert result.evaluation is not None
+    found = check_own_fit(reading, result.evaluation)
+    return CrossChecked(result.findings.model_copy(update={"crosscheck": found}), result.evaluation)
 
 
 def batch(

@@ -132,10 +132,12 @@ class Result:
         write_results(self.findings, stage)
         write_documents(self.findings, stage, reports, figures=figures, templates=templates)
         if reports and self.evaluation:
+            from .output.reproduce import write_script
             from .output.rows import write_rows
             from .output.saved_models import SavedModels
 
             write_rows(self.evaluation, stage)
+            write_script(self.evaluation, stage)
             SavedModels.of(self.evaluation).write(stage)
 
     def _ran(self, validation: str | None) -> "tuple[Evaluation, str]":

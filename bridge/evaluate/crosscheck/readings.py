@@ -95,10 +95,11 @@ def _sklearn(fitted: Any, counterpart: dict[str, str]) -> Reading:
         raise InputError("This model has several outcomes or more than two classes, and R's counterpart has one.")
     intercept = int(fitted.fit_intercept)
     names = [INTERCEPT] * intercept + list(fitted.feature_names_in_) if hasattr(fitted, "feature_names_in_") else None
-    if counterpart is _LOGISTIC:
-        penalised = fitted.penalty is not None and bool(np.isfinite(fitted.C))
+    options = fitted.get_params()
+    if isinstance(options.get("C"), int | float):
+        penalised = options.get("penalty", "l2") is not None and options["C"] < np.inf
     else:
-        penalised = bool(getattr(fitted, "alpha", 0))
+        penalised = bool(options.get("alpha"))
     coefficients = np.concatenate([np.ravel(fitted.intercept_)[:intercept], np.ravel(fitted.coef_)])
     return Reading("sklearn", counterpart, names, coefficients, penalised=penalised)
 

@@ -62,12 +62,21 @@ def fit(problem: Problem, settings: Settings) -> Fit:
     return Fit(coefficients, predict)
 
 
+def _logistic(strength: float, **options: Any) -> Any:
+    """scikit-learn spells the penalty in three ways between 1.5 and 1.10."""
+    known = LogisticRegression().get_params()
+    if "l1_ratio" in options and known.get("penalty") == "l2":
+        options["penalty"] = "elasticnet"
+    spelt = {"alpha": strength} if "alpha" in known else {"C": 1 / strength if strength else np.inf}
+    return LogisticRegression(**spelt, **options)
+
+
 def _unpenalised(problem: Problem, settings: Settings) -> Any:
     if problem.recipe.family == "gaussian":
         return LinearRegression()
     stopping = {"solver": "newton-cholesky", "tol": 1e-12} if "sklearn_stopping" in settings else {}
     if problem.recipe.family == "binomial":
-        return LogisticRegression(C=np.inf if "penalty" in settings else 1, **stopping)
+        return _logistic(0 if "penalty" in settings else 1, **stopping)
     return PoissonRegressor(alpha=0 if "penalty" in settings else 1, **stopping)
 
 
@@ -76,8 +85,7 @@ def _penalised(problem: Problem, settings: Settings) -> Any:
     recipe, weights = problem.recipe, problem.weights
     stopping = {"tol": 1e-12, "max_iter": 100_000} if "sklearn_stopping" in settings else {}
     if recipe.family == "binomial":
-        strength = 1 / (recipe.penalty * weights.sum())
-        return LogisticRegression(C=strength, l1_ratio=recipe.alpha, solver="saga", random_state=0, **stopping)
+        return _logistic(recipe.penalty * weights.sum(), l1_ratio=recipe.alpha, solver="saga", random_state=0, **stopping)
     absolute, squared = recipe.penalty * recipe.alpha, recipe.penalty * (1 - recipe.alpha)
     if "lasso_scale" in settings:  # glmnet scales the outcome too, which weakens the ridge part
         squared /= np.sqrt(np.cov(problem.y - problem.design.offset, aweights=weights, ddof=0))
