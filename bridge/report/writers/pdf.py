@@ -69,6 +69,7 @@ def _typeset(html: str, typefaces: Typefaces, templates: Path | None) -> bytes:
     content: bytes = source.write_pdf(
         stylesheets=[faces, _stylesheet()], font_config=fonts, pdf_variant="pdf/a-3u", finisher=_mend_groups
     )
+    urlsplit.cache_clear()  # type: ignore[attr-defined]  # it would keep 128 whole figures and fonts, as data: URIs
     if fetcher.refused:
         raise InputError(f'The report asks for "{fetcher.refused[0]}", which is not a file in the templates folder.')
     return content
