@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from ..core.errors import InputError
@@ -60,7 +61,9 @@ def plan_jobs(files: list[Path], supervisor: Supervisor) -> list[Job]:
 def _variants(file: Path, supervisor: Supervisor) -> list[Variant]:
     try:
         table = read_table(file)
-        return supervisor.in_lane(partial(fan_out, table, file.parent)) if "matrix" in table else [Variant(table=table)]
+        if "matrix" not in table:
+            return [Variant(table=table)]
+        return supervisor.in_lane(partial(fan_out, table, file.parent), partial(import_module, fan_out.__module__))
     except TooManyStudies:
         raise
     except Exception as error:

@@ -120,9 +120,10 @@ class _Batch:
 
     def _produce(self, at: int, workers: int) -> Status:
         """The worker only fills a stage, so one that lingers after a kill can spoil no published file."""
-        job, supervisor = self._jobs[at], self._supervisor
+        job, folder, supervisor = self._jobs[at], self._result.studies[at].folder, self._supervisor
         assert job.study is not None
-        with staged(self._result.studies[at].folder, [job.file, *job.study.files]) as stage:
+        folder.parent.mkdir(exist_ok=True)  # `staged` would remove it on a failure, while a sibling is starting in it
+        with staged(folder, [job.file, *job.study.files]) as stage:
             if self._cluster:
                 software = self._freshness.software(job)
                 self._cluster.run(supervisor, self._order, job.study, stage, r_packages(job), software)
