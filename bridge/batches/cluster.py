@@ -1,5 +1,6 @@
 """Runs studies on a Dask cluster that shares no files with this machine: data goes out, and reports come back."""
 
+import logging
 import multiprocessing
 from collections.abc import Iterator, Mapping
 from concurrent.futures import CancelledError, Executor
@@ -77,13 +78,15 @@ def connect(address: str) -> Iterator[Cluster]:
         raise InputError("--scheduler needs an address, as in tcp://127.0.0.1:8786.")
     try:
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         raise MissingDependencyError("--scheduler needs Dask: `pip install 'foldbridge[cluster]'`.") from None
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}.") from None
-    with client:
+    # Dask logs a lost connection as a traceback, and each study reports it anyway.
+    with silence_logging_cmgr(logging.CRITICAL), client:
         try:
             client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
         except TimeoutError:

@@ -1,5 +1,6 @@
 """The command that runs many studies."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,8 @@ def batch(
     """Run many studies, skipping those that are up to date, and write an index."""
     from ..r import pool
 
+    # loky's helper process inherits this. It frees a killed worker's semaphores, and need not list them.
+    sys.warnoptions.append("ignore:resource_tracker:UserWarning")
     pool.warm()
     from .. import api
     from ..batches.index import INDEX_FILES
