@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-
 from foldbridge.core.data_options import DataOptions
 from foldbridge.data.prepare import prepare
 from foldbridge.data.request import DataRequest

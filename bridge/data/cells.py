@@ -23,12 +23,13 @@ WRITTEN_MISSING = r"n/?a|#n/a|<na>|nan|null|\\n|#(?:div/0!|value!|null!|ref!|num
 _TYPED_MISSING = r"none|missing|unknown|n\.a\.|\.|\?|？|/|[-–—－]+|缺失|未知|不详|未查|未测"
 _TRUTH = {"true": 1.0, "t": 1.0, "false": 0.0, "f": 0.0}
 _COMMON_MISSING = pa.array(["", "NA"], pa.large_string())
+_NULL = pa.scalar(None, pa.large_string())
 
 
 class Cells:
     def __init__(self, table: Table, position: int, name: str, options: ReadOptions) -> None:
         self.table, self.name, self.options = table, name, options
-        self.series = table.cells(position)
+        self._position = position
         self.value_labels = table.value_labels.get(position, {})
         own = [codes for column, codes in options.missing_by_column.items() if fold(column) == fold(name)]
         self.missing_codes = [as_text(value) for codes in (options.missing_values, *own) for value in codes]
@@ -36,9 +37,13 @@ class Cells:
     def __str__(self) -> str:
         return f'The column "{self.name}"'
 
+    @cached_property
+    def series(self) -> pd.Series:
+        return self.table.cells(self._position)
+
     @property
     def stores_numbers(self) -> bool:
-        return self.series.dtype.kind in "fiu"
+        return not self.table.is_text and self.series.dtype.kind in "fiu"
 
     def holds(self, row: int) -> str:
         """The start of an error about one cell."""
@@ -53,9 +58,10 @@ class Cells:
         if self.stores_numbers:
             plain = isinstance(self.series.dtype, np.dtype)
             values = self.series.to_numpy(np.float64) if plain else self.series.to_numpy(np.float64, na_value=np.nan)
-        elif self.table.is_text and (self.options.decimal or self.table.decimal_seen) != ",":
-            text = pa.array(self.series)
-            values = plain_numbers(pc.if_else(pc.is_in(text, _COMMON_MISSING), None, text))
+        elif self.table.text and (self.options.decimal or self.table.decimal_seen) != ",":
+            text = self.table.text(self._position)
+            if (values := plain_numbers(text)) is None:
+                values = plain_numbers(pc.if_else(pc.is_in(text, _COMMON_MISSING), _NULL, text))
         return None if values is None else self._without_codes(np.ascontiguousarray(values))
 
     def numbers(self) -> tuple[Floats, Mask]:
@@ -169,18 +175,18 @@ class Cells:
     @cached_property
     def _encoded(self) -> tuple[Ints, pa.Array]:
         """Each row's position in the distinct values, or -1."""
-        if self.table.is_text:
-            encoded = pa.array(self.series).dictionary_encode()
+        if self.table.text:
+            encoded = self.table.text(self._position).dictionary_encode()
             return encoded.indices.to_numpy(), encoded.dictionary
-        if isinstance(self.series.dtype, pd.CategoricalDtype):
-            codes, distinct = self.series.cat.codes.to_numpy(np.int64), self.series.cat.categories
-        else:
-            try:
+        try:
+            if isinstance(self.series.dtype, pd.CategoricalDtype):
+                codes, distinct = self.series.cat.codes.to_numpy(np.int64), self.series.cat.categories
+            else:
                 codes, distinct = pd.factorize(self.series)
-            except TypeError:
-                raise InputError(f"{self} does not hold one number or text for each row.") from None
-        texts = [self._stored_text(value) for value in distinct.tolist()]
-        return np.asarray(codes), pc.utf8_trim(pa.array(texts, pa.large_string()), PADDING)
+            texts = pa.array([self._stored_text(value) for value in distinct.tolist()], pa.large_string())
+        except (TypeError, UnicodeError):
+            raise InputError(f"{self} does not hold one number or text for each row.") from None
+        return np.asarray(codes), pc.utf8_trim(texts, PADDING)
 
     def _stored_text(self, value: object) -> str:
         value = value.item() if isinstance(value, np.number | np.bool_) else value

@@ -121,6 +121,8 @@ def _inferred_type(cells: Cells, warnings: list[Message]) -> ColumnType:
         return "categorical" if matches(cells.texts, f"|{WRITTEN_MISSING}").sum() < len(present) - 1 else "numeric"
     if numbers.sum() == present.sum():
         warnings += _about_code_lists(cells)
+        if "none" not in map(str.lower, cells.missing_codes) and matches(cells.texts, "none").any():  # it may mean zero
+            warnings.append(message("none_among_numbers", column=cells.name))
         return "numeric" if cells.table.is_text else _type_of_digits(cells, warnings)
     if 2 * cells.counts[dates := matches(cells.texts, _DATE)].sum() > cells.counts[present].sum():
         raise InputError(

@@ -76,14 +76,15 @@ def from_rows(source: str, rows: Iterator[Row], height: int, wanted: Collection[
     count = _count_data_rows(source, cells, sheet_rows, width)
     starts = np.arange(count) * width
 
-    def column(position: int) -> pd.Series:
-        return pd.Series(pd.arrays.ArrowExtensionArray(cells.take(starts + position)), copy=False)
+    def column(position: int) -> pa.Array:
+        return cells.take(pa.array(starts + position))
 
     return Table(
         Header(source, names),
-        column,
+        lambda position: pd.Series(pd.arrays.ArrowExtensionArray(column(position))),
         np.arange(1, count + 1),
         sheet_rows[:count],
+        column,
         decimal_mark_of(cells[:_SAMPLE_CELLS]),
         warnings=tuple(_about_uneven_rows(source, widths, names, count)),
     )

@@ -41,6 +41,8 @@ def plain_numbers(text: pa.Array) -> Floats | None:
 
 def parse_numbers(text: pa.Array, decimal: str | None, seen: str | None) -> Numbers:
     """`decimal` is the mark that the user stated, and `seen` the one that the rest of the file uses."""
+    if not matches(text, r".*(?:[\d０-９]|inf).*").any():
+        return Numbers(np.full(len(text), np.nan))
     if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         text = pa.array([each.translate(HALF_WIDTH) for each in text.to_pylist()], pa.string())
     if decimal:

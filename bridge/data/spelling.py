@@ -17,6 +17,8 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     """The same for spellings that differ only in letter case, character width or spacing."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     return " ".join(tidy(text).translate(HALF_WIDTH).casefold().split())
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..core.arrays import Ints, Mask
 from ..core.errors import InputError
@@ -20,6 +21,7 @@ class Table:
     cells: Callable[[int], pd.Series]  # a column by its position; only those that are asked for are built
     positions: Ints  # of the rows, among all that were read, from 1
     sheet_rows: Ints | None = None  # the rows' numbers in a spreadsheet; None unless every cell was read as text
+    text: Callable[[int], pa.Array] | None = None  # then also a column as plain text, which is quicker to get
     decimal_seen: str | None = None  # the mark that the file's unambiguous numbers use
     labels: dict[int, str] = field(default_factory=dict)
     value_labels: dict[int, dict[float | str, str]] = field(default_factory=dict)
@@ -42,8 +44,10 @@ class Table:
         return bool((self.cells(position).dropna().astype(str) != "").any())
 
     def take(self, rows: Mask) -> "Table":
+        text = self.text
         return replace(
             self,
+            text=text and (lambda position: text(position).filter(rows)),
             cells=lambda position: self.cells(position)[rows],
             positions=self.positions[rows],
             sheet_rows=None if self.sheet_rows is None else self.sheet_rows[rows],

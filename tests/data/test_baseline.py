@@ -51,6 +51,14 @@ def test_summaries_and_tests_equal_r(count, test):
     assert (rare.levels, status.column, status.levels, time.column) == (["FALSE", "TRUE"], ".y", ["0", "1"], ".time")
 
 
+@pytest.mark.parametrize(("count", "test"), [(2, "wilcox.test"), (4, "kruskal.test")])
+def test_rank_tests_on_large_cohorts_equal_r(count, test):
+    table = patients(6000).assign(part=np.arange(6000) % 7 % count)
+    rows = table_of(prepared(table, "y ~ x + z + count").development, table.part.to_numpy(), ["x", "z", "count"]).rows
+    expected = plain_r(f"unname(sapply(d[c('x', 'z', 'count', 'y')], function(v) {test}(v ~ d$part)$p.value))", d=table)
+    assert [row.p_value for row in rows] == pytest.approx(expected, rel=1e-9)
+
+
 def test_one_cohort_of_a_wide_table():
     dataset = prepared(pd.DataFrame(np.random.default_rng(0).random((9, 71))).add_prefix("x"), "x0 ~ .").development
     table = table_of(dataset, np.zeros(9), list(dataset.columns))

@@ -73,6 +73,11 @@ def test_na_and_none_among_words_are_announced(tmp_path):
     assert x_of(frame(x=["NA", "EU", None, "AS"])).levels == ("AS", "EU", "NA")
 
 
+def test_none_among_numbers_may_mean_zero(tmp_path):
+    data = prepared(column_file(tmp_path, ["None", 1, 2, 1]), "y ~ x")
+    assert warning(data, "none_among_numbers").values == {"column": "x"}
+
+
 def test_a_negative_test_result_is_a_level(tmp_path):
     data = prepared(column_file(tmp_path, ["-", "+", "++", "-"]), "y ~ x")
     assert (data.development.columns["x"].levels, data.warnings) == (("+", "++", "-"), [])

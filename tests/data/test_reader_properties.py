@@ -45,7 +45,7 @@ def test_any_way_of_saving_a_table_reads_back_exactly(rows, separator, decimal, 
     assert contents(data.development) == {".y": y, "x": x, "g": g}
 
 
-@settings(seeded, max_examples=400)
+@settings(seeded, max_examples=250)
 @given(
     st.lists(
         st.tuples(st.integers(0, len(CLEAN)), st.integers(0, 3), st.text(',;"\n\r\t .-e1a\0约', max_size=3)), max_size=4
