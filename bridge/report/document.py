@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, ClassVar, Literal, TypeVar
 
@@ -69,6 +70,12 @@ class Table:
         """Each distinct note, with its letter."""
         notes = dict.fromkeys(cell.note for row in self.rows for cell in row if cell.note)
         return {note: ascii_lowercase[index % 26] * (index // 26 + 1) for index, note in enumerate(notes)}
+
+    @property
+    def groups(self) -> list[Sequence[Row]]:
+        """The rows, cut before each bold heading. A page breaks between groups, so no row loses its heading."""
+        starts = [index for index, row in enumerate(self.rows) if index == 0 or (len(row) == 1 and row[0].strong)]
+        return [self.rows[start:end] for start, end in pairwise([*starts, len(self.rows)])]
 
     @property
     def short(self) -> bool:

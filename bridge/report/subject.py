@@ -1,5 +1,6 @@
 """One result in one language: what every section reads from."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,8 +13,9 @@ from ..core.result.models import ModelSummary
 from . import numbers
 from .document import Cell
 from .labels import Labels, Measure
-from .text import Words
+from .text import Words, plain
 
+_SPACE_WITHIN_CHINESE = re.compile("(?<=[一-鿿]) (?=[一-鿿])")
 # These lie near 1, or between 0 and 1, whatever the outcome's unit.
 _THREE_DECIMALS = {"c_index", "uno_c", "auc_t", "r2", "scaled_brier", "calibration_slope", "oe_ratio"}
 
@@ -48,8 +50,17 @@ class Subject:
         for each in findings.estimates:
             self._estimates[each.validation, each.group].setdefault(measure_of(each), {})[each.model] = each
 
-    def say(self, message: Message | None) -> str | None:
-        return message.say(self.words.language) if message else None
+    def say(self, message: Message | None) -> str:
+        """With the validation that it names as the report calls it. Empty for no message."""
+        if message is None:
+            return ""
+        name = message.values.get("validation")
+        if not isinstance(name, str) or name not in self.validations:
+            return message.say(self.words.language)
+        label = plain(self.labels.validation(name))
+        text = message.model_copy(update={"values": message.values | {"validation": label}}).say(self.words.language)
+        text = _SPACE_WITHIN_CHINESE.sub("", text)  # the sentence left room for a Latin name
+        return text[0].upper() + text[1:] if text.startswith(label) else text
 
     def estimates(self, validation: str, measure: Measure, group: str | None = None) -> dict[str, Estimate]:
         """By model."""

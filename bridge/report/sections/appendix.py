@@ -12,7 +12,7 @@ from ..text import capitalised, code
 def blocks(subject: Subject) -> Iterator[Block]:
     words = subject.words
     yield Heading(words("appendix.warnings"))
-    warnings = list(dict.fromkeys(warning.say(words.language) for warning in subject.findings.warnings))
+    warnings = list(dict.fromkeys(map(subject.say, subject.findings.warnings)))
     yield Items(warnings) if warnings else Paragraph(words("appendix.no_warnings"))
     yield _splits(subject)
     yield Heading(words("appendix.reproducibility"))

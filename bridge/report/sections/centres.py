@@ -20,11 +20,11 @@ def blocks(subject: Subject) -> Iterator[Block]:
         summaries = [each for each in subject.findings.centre_summaries if each.validation == validation.name]
         metrics = dict.fromkeys([subject.deciding.metric, *_SUMMARISED])
         measures = [measure for metric in metrics if (measure := subject.main_measure(validation.name, metric))][-3:]
+        if summaries:
+            yield _pooled(subject, summaries)
         if subject.featured:
             yield from _forest_plots(subject, validation, subject.featured, measures, summaries)
             yield _by_centre(subject, validation, subject.featured, measures)
-        if summaries:
-            yield _pooled(subject, summaries)
 
 
 def _forest_plots(

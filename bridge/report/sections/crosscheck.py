@@ -1,6 +1,6 @@
 """Python's libraries against R: do they agree and, where they do not, why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...core.result.crosscheck import Check, CrossCheck
 from .. import numbers
@@ -10,37 +10,54 @@ from ..subject import Subject
 
 
 def blocks(subject: Subject) -> Iterator[Block]:
-    if crosscheck := subject.findings.crosscheck:
-        yield _verdict(subject, crosscheck)
-        yield from _tables(subject, crosscheck)
-        yield from _notes(subject, crosscheck)
-        if crosscheck.versions:
-            versions = subject.words.joined(f"{name} {version}" for name, version in crosscheck.versions.items())
-            yield Paragraph(subject.words("crosscheck.versions", versions=versions))
+    words, crosscheck = subject.words, subject.findings.crosscheck
+    if crosscheck is None:
+        return
+    yield _verdict(subject, crosscheck)
+    for model, groups in _grouped(subject, crosscheck).items():
+        rows: list[Row] = []
+        for title, checks in groups.items():
+            rows.append([Cell(title, strong=True)])
+            for check in checks:
+                name = words.aside(_quantity(subject, check), check.term)
+                rows.append([Cell(name, indented=True), *_cells(subject, check)])
+        yield _table(subject, words("crosscheck.table", model=model), rows)
+    yield from _notes(subject, crosscheck)
+    if crosscheck.versions:
+        versions = words.joined(f"{name} {version}" for name, version in crosscheck.versions.items())
+        yield Paragraph(words("crosscheck.versions", versions=versions))
 
 
 def brief(subject: Subject) -> Iterator[Block]:
-    """For 80 columns, with the verdict last, where a terminal leaves the reader."""
+    """For 80 columns: small tables, and the verdict last, where a terminal leaves the reader."""
     if crosscheck := subject.findings.crosscheck:
-        yield from _tables(subject, crosscheck)
+        for model, groups in _grouped(subject, crosscheck).items():
+            for title, checks in groups.items():
+                rows = [[Cell(_quantity(subject, check)), *_cells(subject, check)] for check in checks]
+                yield _table(subject, subject.words("format.pair", name=model, value=title), rows)
         yield from _notes(subject, crosscheck)
         yield _verdict(subject, crosscheck)
 
 
+def _wording(crosscheck: CrossCheck) -> str:
+    """A fit that the user brought has no splits, and is not refitted with R's settings."""
+    return "crosscheck" if crosscheck.validation else "own_fit"
+
+
 def _verdict(subject: Subject, crosscheck: CrossCheck) -> Paragraph:
-    words = subject.words
+    words, wording = subject.words, _wording(crosscheck)
     compared = [check for check in crosscheck.checks if check.verdict != "not_comparable"]
     aligned = [check for check in compared if check.setting == "aligned"]
     differing = [check for check in aligned if check.verdict == "differs"]
     if differing:
         models = words.quoted(dict.fromkeys(check.model for check in differing))
-        sentences = [words("crosscheck.disagree", count=len(differing), of=len(aligned), models=models)]
+        sentences = [words(f"{wording}.disagree", count=len(differing), of=len(aligned), models=models)]
     else:
-        sentences = [words("crosscheck.agree", of=len(aligned)) if aligned else words("crosscheck.nothing")]
+        sentences = [words(f"{wording}.agree", of=len(aligned)) if aligned else words("crosscheck.nothing")]
     if defaults := [check for check in compared if check.setting == "default"]:
         count = sum(check.verdict == "differs" for check in defaults)
         sentences.append(
-            words("crosscheck.defaults" if count else "crosscheck.defaults_agree", count=count, of=len(defaults))
+            words(f"{wording}.defaults" if count else f"{wording}.defaults_agree", count=count, of=len(defaults))
         )
     if crosscheck.validation in subject.validations:
         sentences.append(words("crosscheck.splits", validation=subject.labels.validation(crosscheck.validation)))
@@ -49,45 +66,40 @@ def _verdict(subject: Subject, crosscheck: CrossCheck) -> Paragraph:
 
 def _notes(subject: Subject, crosscheck: CrossCheck) -> Iterator[Items]:
     if crosscheck.notes:
-        yield Items(list(dict.fromkeys(note.say(subject.words.language) for note in crosscheck.notes)))
+        yield Items(list(dict.fromkeys(map(subject.say, crosscheck.notes))))
 
 
 def _small(value: float | None) -> str:
-    return numbers.DASH if value is None else numbers.scientific(value, 2)
+    return numbers.scientific(value, 2) if value and abs(value) < 0.01 else numbers.trimmed(value, 3)
 
 
-def _row(subject: Subject, check: Check) -> Row:
-    words, labels = subject.words, subject.labels
+def _quantity(subject: Subject, check: Check) -> str:
     key = f"quantity.{check.quantity}"
-    quantity = words(key) if key in words else labels.heading(Measure(check.quantity))
-    tolerance = _small(check.tolerance).replace("1.0×", "")
+    return subject.words(key) if key in subject.words else subject.labels.heading(Measure(check.quantity))
+
+
+def _cells(subject: Subject, check: Check) -> list[Cell]:
+    words, tolerance = subject.words, _small(check.tolerance).replace("1.0×", "")
     return [
-        Cell(words.aside(quantity, check.term), indented=True),
-        Cell(numbers.significant(check.r_value, 7)),
-        Cell(numbers.significant(check.python_value, 7)),
+        Cell(numbers.trimmed(check.r_value, 7)),
+        Cell(numbers.trimmed(check.python_value, 7)),
         Cell(_small(check.difference)),
         Cell(words("crosscheck.relative", tolerance=tolerance) if check.relative else tolerance),
         Cell(words(f"crosscheck.{check.verdict}"), subject.say(check.cause), strong=check.verdict == "differs"),
     ]
 
 
-def _tables(subject: Subject, crosscheck: CrossCheck) -> Iterator[Block]:
-    words = subject.words
-    columns = [
-        Column(words("crosscheck.quantity"), numeric=False),
-        *(
-            Column(words(f"crosscheck.{name}"), numeric=name in ("r", "python"))
-            for name in ("r", "python", "difference", "tolerance")
-        ),
-        Column(words("crosscheck.verdict"), numeric=False),
-    ]
-    grouped: dict[str, dict[tuple[str, str], list[Check]]] = {}
+def _grouped(subject: Subject, crosscheck: CrossCheck) -> dict[str, dict[str, list[Check]]]:
+    """By model, then by the title of a library and its setting."""
+    grouped: dict[str, dict[str, list[Check]]] = {}
     for check in crosscheck.checks:
-        grouped.setdefault(check.model, {}).setdefault((check.library, check.setting), []).append(check)
-    for model, groups in grouped.items():
-        rows: list[Row] = []
-        for (library, setting), checks in groups.items():
-            title = words("crosscheck.own" if library == "foldbridge" else f"crosscheck.{setting}", library=library)
-            rows += [[Cell(title, strong=True)], *(_row(subject, check) for check in checks)]
-        caption = words("crosscheck.table", model=model)
-        yield Table("crosscheck", caption, columns, rows, words("crosscheck.note"))
+        key = "crosscheck.own" if check.library == "foldbridge" else f"{_wording(crosscheck)}.{check.setting}"
+        title = subject.words(key, library=check.library)
+        grouped.setdefault(check.model, {}).setdefault(title, []).append(check)
+    return grouped
+
+
+def _table(subject: Subject, caption: str, rows: Sequence[Row]) -> Table:
+    names = ("quantity", "r", "python", "difference", "tolerance", "verdict")
+    columns = [Column(subject.words(f"crosscheck.{name}"), numeric=name in names[1:-1]) for name in names]
+    return Table("crosscheck", caption, columns, rows, subject.words("crosscheck.note"))

@@ -81,9 +81,8 @@ def _details(subject: Subject, model: ModelSummary) -> Iterator[tuple[str, str]]
 
 def validations(subject: Subject) -> Iterator[str]:
     words = subject.words
-    for validation in subject.findings.validations:
-        yield words.sentences(_scheme(subject, validation))
     internal = [each for each in subject.findings.validations if each.scheme != "external"]
+    yield from (words.sentences(_scheme(subject, each)) for each in internal)
     if internal:
         yield words("methods.refitted")
     column = subject.labels.with_role("id")
@@ -92,6 +91,7 @@ def validations(subject: Subject) -> Iterator[str]:
     if internal and len(subject.models) > 1:
         apart = [subject.labels.validation(each.name) for each in internal if each.options.get("share_splits") is False]
         yield words("methods.own_splits", validations=words.series(apart)) if apart else words("methods.shared_splits")
+    yield from (words.sentences(_scheme(subject, each)) for each in subject.of_scheme("external"))
 
 
 def _scheme(subject: Subject, validation: ValidationSummary) -> Iterator[str]:

@@ -42,7 +42,7 @@ def metrics(subject: Subject) -> Iterator[str]:
 
 
 def intervals(subject: Subject) -> Iterator[str]:
-    words = subject.words
+    words, deciding = subject.words, subject.deciding.metric
     used: dict[str, dict[str, dict[str, None]]] = {}
     for estimate in subject.findings.estimates:
         if estimate.method and estimate.lower is not None and estimate.group is None:
@@ -50,7 +50,7 @@ def intervals(subject: Subject) -> Iterator[str]:
     replicates = numbers.count(subject.findings.study.interval_replicates)
     alike: dict[tuple[str, str], list[str]] = {}
     for validation in sorted(used, key=lambda name: name == APPARENT):
-        *fewer, (commonest, _) = sorted(used[validation].items(), key=lambda item: len(item[1]))
+        *fewer, (main, _) = sorted(used[validation].items(), key=lambda item: (deciding in item[1], len(item[1])))
         exceptions = (
             words(
                 "methods.interval_for",
@@ -60,7 +60,7 @@ def intervals(subject: Subject) -> Iterator[str]:
             for method, names in fewer
         )
         name = words("methods.apparent") if validation == APPARENT else subject.labels.validation(validation)
-        alike.setdefault((commonest, words.joined(exceptions, by="clauses")), []).append(name)
+        alike.setdefault((main, words.joined(exceptions, by="clauses")), []).append(name)
     for (method, exception), validations in alike.items():
         yield words(
             "methods.intervals_except" if exception else "methods.intervals",

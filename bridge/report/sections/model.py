@@ -32,7 +32,7 @@ def _description(subject: Subject, model: ModelSummary) -> Iterator[Paragraph]:
     sentences: list[str] = [words("model.fitted", model=model.name, kind=subject.labels.kind(model), rows=rows)]
     if model.tuning:
         sentences.append(words("model.tuned", chosen=settings(model.tuning.chosen)))
-    sentences += [note.say(words.language) for note in model.notes]
+    sentences += map(subject.say, model.notes)
     if model.residual_sd is not None:
         sentences.append(words("model.residual_sd", value=numbers.significant(model.residual_sd, 4)))
     equation = _equation(subject, model)
@@ -100,7 +100,7 @@ def _scale_title(subject: Subject, scale: NomogramScale) -> str:
 def _nomogram(subject: Subject, model: ModelSummary) -> Iterator[Block]:
     words, nomogram = subject.words, model.nomogram
     if model.nomogram_reason and model.coefficients:
-        yield Paragraph(model.nomogram_reason.say(words.language))
+        yield Paragraph(subject.say(model.nomogram_reason))
     if nomogram is None or not widest_effect(nomogram):
         return
     if len(nomogram.axes) + len(nomogram.scales) > _MOST_NOMOGRAM_LINES:

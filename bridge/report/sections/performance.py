@@ -44,11 +44,11 @@ def _candidates(subject: Subject) -> Table:
             if value is not None and value is not False and value != [] and name not in ("family", "link")
         }
         method = words.aside(capitalised(subject.labels.kind(model)), settings(options))
-        said = [each.say(words.language) for each in (model.failure, *model.notes) if each]
+        said = map(subject.say, (model.failure, *model.notes))
         formula = _PLUS.sub(lambda found: found[1] or " + ", model.formula)  # the spaces let a line break
         if len(formula) > _LONGEST_FORMULA:
             formula = f"{formula[:_LONGEST_FORMULA].rpartition(' ')[0]} …"
-        return [Cell(model.name, words.sentences(said) or None), Cell(method), Cell(code(formula))]
+        return [Cell(model.name, words.sentences(said)), Cell(method), Cell(code(formula))]
 
     columns = [Column(words(f"column.{name}"), numeric=False) for name in ("model", "method", "formula")]
     return Table("candidates", words("performance.candidates"), columns, list(map(row, subject.findings.models)))

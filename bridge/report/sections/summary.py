@@ -30,7 +30,7 @@ def brief(subject: Subject) -> Iterator[Block]:
 
 def _warnings(subject: Subject) -> Iterator[Items]:
     words = subject.words
-    serious = list(dict.fromkeys(each.say(words.language) for each in subject.findings.warnings if each.serious))
+    serious = list(dict.fromkeys(subject.say(each) for each in subject.findings.warnings if each.serious))
     if len(serious) > _MOST_WARNINGS:
         serious[_MOST_WARNINGS - 1 :] = [words("summary.more_warnings", count=len(serious) - _MOST_WARNINGS + 1)]
     if serious:
@@ -40,7 +40,7 @@ def _warnings(subject: Subject) -> Iterator[Items]:
 def criterion_cell(subject: Subject, model: ModelSummary, criterion: str) -> Cell:
     value = getattr(model, criterion)
     note = subject.say(model.criteria_reason or model.failure)
-    if note is None and model.criteria_approximate:
+    if not note and model.criteria_approximate:
         note = subject.words("summary.approximate")
     best = len(subject.models) > 1 and subject.findings.verdict.best_by.get(criterion) == model.name
     return Cell(numbers.criterion(value), note, best)
