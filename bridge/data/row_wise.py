@@ -28,6 +28,8 @@ def check_term(node: Node) -> None:
         _check_learner(node)
     elif node.function in ("offset", "cluster"):
         _check_inner(_settings(node)[0])
+    elif node.function == "relevel":  # the fit keeps its level order, so new rows are never relevelled
+        check_labelled(_settings(node)[0])
     else:
         check_labelled(node)
 

@@ -62,6 +62,8 @@ def _could_be_undefined(node: Node, is_development: bool) -> Iterator[Call]:
     passes_on = node.function in LEARNERS or (
         node.function in {*FACTORS, "offset", "strata", "cluster"} and len(node.arguments) == 1
     )
+    if node.function == "relevel" and not is_development and not node.keywords[0]:
+        passes_on = True  # external rows need not have the reference level
     if passes_on and not needs_probe(node):
         yield from _could_be_undefined(node.arguments[0], is_development)
         if is_development and node.function in LEARNERS and isinstance(node.arguments[0], Call):

@@ -114,6 +114,15 @@ def test_equals_plain_r(references, name, refit):
         assert estimate(result, "c_index").value == approx(expected["c_index"], abs=1e-10)
 
 
+def test_new_rows_need_not_hold_the_reference_level():
+    others = DATA[DATA.group != "c"]
+    releveled, plain = (
+        fb.compare(DATA, f"y ~ {term}", fb.external(source=others), metrics="mse")
+        for term in ("relevel(factor(group), ref = 'c')", "group")
+    )
+    assert estimate(releveled, "mse").value == approx(estimate(plain, "mse").value)
+
+
 def test_intervals_and_tests_are_r_s():
     expected = plain_r(
         """library(survival)

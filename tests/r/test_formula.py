@@ -72,7 +72,7 @@ def test_nothing_off_the_list_is_evaluated(tmp_path, template, code):
         ("poly(x, 2, simple = TRUE)", 'cannot take "simple"'),
         ("poly(x, z, degree = 2)", 'from the column "z"'),
         ("as.numeric(factor(z))", "levels afresh"),
-        ('relevel(factor(count), ref = "1")', "`reference`"),
+        ('as.numeric(relevel(factor(count), ref = "1"))', "`reference`"),
         ('factor(x > 0, labels = c("a", "b"))', "Give levels"),
         ("I(x * c(1, 2))", "by position"),
         ("I(x %in% z)", 'from the column "z"'),
