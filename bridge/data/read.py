@@ -22,6 +22,7 @@ _DATA_SET = re.compile(r"([A-Za-z][\w.]*)::([\w.]+)")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _OTHER_FORMATS = (".rda", ".rdata", ".zip", ".rar", ".7z", ".json", ".pdf", ".doc", ".docx", ".feather", ".pkl")
 _GRID = "a text file or a workbook"
+VALUE_OPTIONS = ("encoding", "missing_values", "missing_by_column", "decimal")
 _LAYOUT = {"sheet": "a workbook", "separator": "a text file", "header_row": _GRID, "skip_rows": _GRID}
 
 
@@ -79,8 +80,7 @@ def _read_file(path: Path, options: ReadOptions, wanted: set[str], lane: Executo
 
 def options_for_second_table(main: ReadOptions, own: ReadOptions) -> ReadOptions:
     """The subgroup, and the way that values are written, carry over from the main table. Its layout does not."""
-    carried = ("source", "where", "encoding", "missing_values", "missing_by_column", "decimal")
-    shared = {name: getattr(main, name) for name in carried}
+    shared = {name: getattr(main, name) for name in ("source", "where", *VALUE_OPTIONS)}
     return own.model_copy(update={name: shared[name] for name in shared.keys() - own.model_fields_set})
 
 

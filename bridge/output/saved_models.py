@@ -7,12 +7,14 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import JsonValue
 
 from ..core.data_options import ReadOptions
 from ..core.errors import InputError, suggest
 from ..core.record import Record
 from ..core.result.data import ColumnSummary
 from ..data.new_rows import NewRows, read_new_rows
+from ..data.read import VALUE_OPTIONS, options_for_second_table
 from ..evaluate.finals import apply_saved
 from ..evaluate.run import Evaluation
 from ..models import KINDS
@@ -36,6 +38,7 @@ class ModelIndex(Record):
     selected: str | None
     horizons: list[float]
     imputed: bool
+    reading: dict[str, JsonValue]  # how the study's values were written, such as 999 for missing
     columns: list[ColumnSummary]
     models: list[SavedModel]
 
@@ -61,6 +64,7 @@ class SavedModels:
             selected=findings.selected,
             horizons=findings.study.horizons,
             imputed=findings.data.imputed,
+            reading=evaluation.setup.study.settings.data.model_dump(mode="json", include=set(VALUE_OPTIONS)),
             columns=[each for each in findings.data.columns if each.name in needed],
             models=models,
         )
@@ -89,6 +93,7 @@ class SavedModels:
     def predict(self, read: ReadOptions, name: str | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The rows as read, and for each its prediction or the reason for none."""
         model, horizons = self._named(name), self.index.horizons
+        read = options_for_second_table(ReadOptions.model_validate(self.index.reading), read)
         with pool.lane() as lane:
             rows = read_new_rows(read, [each for each in self.index.columns if each.name in model.columns], lane)
             reasons = self._unusable(rows)

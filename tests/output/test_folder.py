@@ -52,6 +52,13 @@ def test_results_hold_no_id_and_no_row_s_values(tmp_path, formula):
     assert "patient-" not in text and not private.intersection(numbers)
 
 
+def test_the_study_s_missing_codes_apply_to_new_rows(tmp_path):
+    codes = {"missing_values": 999, "missing_by_column": {"z": -1, "y": -9}}
+    fb.compare(DATA, "y ~ x + z", fb.holdout(), metrics="mse", **codes).save(tmp_path, "html")
+    predicted = fb.load(tmp_path).predict(DATA[["x", "z"]][:3].assign(x=[999, -1, 0], z=[2, 2, -1]))
+    assert predicted["prediction"].isna().tolist() == [True, False, True]
+
+
 def test_what_format_version_1_stored_still_opens(tmp_path):
     stored = FIXTURES / "format_1"
     result = fb.load(stored)
