@@ -50,7 +50,7 @@ class Kind(Options):
             }
             values |= {option: choices[0] for option, choices in tune.items()}
             if tune := {option: choices for option, choices in tune.items() if len(choices) > 1}:
-                values["tune"] = tune
+                values["tune"] = values.get("tune", {}) | tune
             super().__init__(**values)
             self.variants()
 
@@ -61,6 +61,8 @@ class Kind(Options):
 
     def variants(self) -> list[tuple[dict[str, JsonValue], Self]]:
         """Each combination of the tuned options, with the model that it makes."""
+        if fixed := [option for option in self.tune if option in self.untunable]:
+            raise InputError(f"{fixed[0]} cannot be tuned. Give {self.section} one value of it.")
         return [(choice, self.replace(tune={}, **choice)) for choice in combinations(self.tune)] if self.tune else []
 
     def settle(self, outcome: Outcome) -> Self:

@@ -102,16 +102,22 @@ def _expanded(model: Kind) -> list[Kind]:
     """One member for each combination in `expand`, whose keys are options or {placeholders} of the formula."""
     if not model.expand:
         return [model]
-    options = [key for key in model.expand if f"{{{key}}}" not in model.formula]
+    # As among the options, `lambda_` stands for `lambda`.
+    lists = {
+        key if f"{{{key}}}" in model.formula else key.removesuffix("_"): each for key, each in model.expand.items()
+    }
+    options = [key for key in lists if f"{{{key}}}" not in model.formula]
     known = [option for option in model.option_names() if option not in Kind.untunable]
     for key in options:
+        if key in model.tune:
+            raise InputError(f'"{key}" is both tuned and in expand. A list tunes one model; expand makes one of each.')
         if key not in known and not isinstance(model, Regression | Estimator):
             raise InputError(
                 f'expand names "{key}", which is neither an option of {model.kind} nor written as {{{key}}} in '
                 f"{model.formula}.{suggest(key, known)}"
             )
     members = []
-    for choice in combinations(model.expand):
+    for choice in combinations(lists):
         formula, name = model.formula, model.name or model.kind
         unnamed = ", ".join(f"{key} {value}" for key, value in choice.items() if f"{{{key}}}" not in name)
         for key, value in choice.items():

@@ -88,11 +88,21 @@ without_relevel <- function(variable) {
   variable
 }
 
+# A spline fails for all rows where one, such as a new row's log(0), is not finite. That row alone should go without.
+variable_value <- function(call, data) {
+  if (is.call(call) && !is.null(call$Boundary.knots)) {
+    undefined <- !is.finite(x <- eval(call[[2]], data, formula_scope))
+    call[[2]] <- replace(x, undefined, call$Boundary.knots[1])
+    return(replace(eval(call, data, formula_scope), undefined, NA))
+  }
+  eval(call, data, formula_scope)
+}
+
 variable_values <- function(blueprint, data) {
   if (is.null(blueprint$terms)) return(unclass(data)[blueprint$variables])
   calls <- as.list(attr(blueprint$terms, "predvars"))[-1]
   calls[blueprint$variables %in% blueprint$unused] <- list(numeric(nrow(data)))
-  setNames(lapply(calls, function(call) eval(without_relevel(call), data, formula_scope)), blueprint$variables)
+  setNames(lapply(calls, function(call) variable_value(without_relevel(call), data)), blueprint$variables)
 }
 
 # The terms' values, with factors held to the training levels. `unseen` marks the rows with any other level.

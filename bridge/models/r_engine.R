@@ -103,6 +103,7 @@ fit_all <- function(model, seed, horizons, folds) {
 predict_saved <- function(saved, columns, rows) apply_predictor(unserialize(saved), as_frame(columns, rows))
 
 stratum_codes <- function(model, columns) {
-  strata <- strata_of(model$right$strata, as_frame(columns))
+  fills <- if (model$impute) learn_fills(model$data, model$right$columns)
+  strata <- strata_of(model$right$strata, fill_gaps(as_frame(columns), fills))
   match(strata, unique(strata))
 }
