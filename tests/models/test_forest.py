@@ -1,0 +1,68 @@
+import foldbridge as fb
+import pytest
+from cases import patients
+from models.plain_fits import assert_equal_to_r, fit_seed, note_codes, summary_of
+from plain_r import plain_r
+
+FOREST = """
+forest <- function(x, y, seed, ...) {
+  set.seed(seed)
+  ranger::ranger(x = x, y = y, num.trees = 40, respect.unordered.factors = "order", ...)
+}
+inputs <- function(rows) rows[c("x", "z", "group")]
+"""
+
+
+def test_continuous_outcome_equals_ranger_with_its_importance():
+    data = patients()
+    models = {
+        "plain": fb.forest("y ~ x + z + group", num_trees=40),
+        "set": fb.forest("y ~ x + log(z)", num_trees=40, mtry=2, min_node_size=9, max_depth=4, weights="w"),
+    }
+    fits = {
+        "plain": "function(t, new, seed) predict(forest(inputs(t), t$y, seed), new)$predictions",
+        "set": """function(t, new, seed) predict(forest(cbind(x = t$x, z = log(t$z)), t$y, seed, mtry = 2,
+            min.node.size = 9, max.depth = 4, case.weights = t$w), cbind(x = new$x, z = log(new$z)))$predictions""",
+    }
+    result = fb.compare(data, models, fb.holdout())
+    assert_equal_to_r(result, data, fits, tolerance=1e-12, before=FOREST)
+    fit = f"forest(inputs(d), d$y, {fit_seed('plain')}, importance = 'permutation')"
+    summary = summary_of(result, "plain")
+    assert summary.importance == pytest.approx(plain_r(f"{FOREST}\nas.list({fit}$variable.importance)", d=data))
+    assert list(summary.importance) == ["x", "z", "group"]
+    assert (summary.parameters, summary.aic, summary.criteria_reason.code) == (None, None, "no_likelihood")
+
+
+def test_binary_outcome_gives_the_probability_of_the_stated_event():
+    data = patients()
+    result = fb.compare(data, {"f": fb.forest("sick ~ x + z + group", num_trees=40)}, fb.holdout(), event=0)
+    fit = """function(t, new, seed) {
+      predict(forest(inputs(t), factor(1 - t$sick), seed, probability = TRUE), new)$predictions[, "1"]
+    }"""
+    assert_equal_to_r(result, data, {"f": fit}, tolerance=1e-12, before=FOREST)
+
+
+def test_survival_outcome_equals_ranger_on_all_times_and_on_a_grid():
+    data, formula = patients(), "Surv(time, status) ~ x + z + exposure"
+    models = {"all": fb.forest(formula, num_trees=40), "grid": fb.forest(formula, num_trees=40, time_points=10)}
+    fit = """function(t, new, seed) {
+      found <- predict(forest(t[c("x", "z", "exposure")], Surv(t$time, t$status), seed, time.interest = POINTS), new)
+      1 - found$survival[, findInterval(3.1, found$unique.death.times)]
+    }"""
+    result = fb.compare(data, models, fb.holdout(), horizon=3.1)
+    fits = {"all": fit.replace("POINTS", "NULL"), "grid": fit.replace("POINTS", "10")}
+    assert_equal_to_r(result, data, fits, tolerance=1e-12, before=FOREST)
+    assert ["note_forest_time_grid" in note_codes(result, name) for name in models] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("model", "complaint"),
+    [
+        (fb.forest("y ~ x * z"), "x:z.*interaction"),
+        (fb.forest("y ~ x + poly(z, 2)", mtry=[1, 4]), "3 predictors, fewer than mtry = 4"),
+        (fb.forest("y ~ x", time_points=5), "time_points is for a survival outcome"),
+    ],
+)
+def test_refusals(model, complaint):
+    with pytest.raises(fb.InputError, match=complaint):
+        fb.compare(patients(), model, fb.holdout())
