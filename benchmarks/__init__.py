@@ -1,0 +1,1 @@
+"""Measurements for the manual. `./run bench NAME` runs one."""
