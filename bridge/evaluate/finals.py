@@ -65,7 +65,8 @@ def likelihood_ratio_tests(brief: Brief, summaries: list[ModelSummary]) -> list[
         return []  # the test takes the rows to be independent
     groups: dict[tuple[Any, ...], list[ModelSummary]] = {}
     for each in summaries:
-        if each.likelihood and not each.criteria_approximate and each.coefficient_interval != "sandwich":
+        ordinary = not (each.tuning or each.criteria_approximate) and each.coefficient_interval != "sandwich"
+        if each.likelihood and ordinary:
             groups.setdefault((each.likelihood, each.options.get("link", "identity")), []).append(each)
     nested = [pair for group in groups.values() if len(group) > 1 for pair in _nested_pairs(brief, group)]
     if not nested:
