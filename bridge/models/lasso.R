@@ -1,7 +1,8 @@
 # The penalty is found at glmnet's default tolerance, and the coefficients there are solved to a tight one. Along the
 # whole path that would cost several times more, and often fail to converge at its far end.
 
-lasso_tolerance <- 1e-14
+# The tolerance bounds a squared step, so 1e-14 leaves correlated terms about 1e-6 from the optimum.
+lasso_tolerance <- c(gaussian = 1e-18, binomial = 1e-18, cox = 1e-14)
 most_listed_terms <- 50
 
 kinds$lasso <- list(
@@ -100,7 +101,7 @@ lasso_problem <- function(model, design, data) {
 
 # The intercept, where there is one, and the coefficients. Larger penalties lead up to it, as glmnet needs warm starts.
 solve_lasso <- function(model, problem, penalty) {
-  precision <- list(thresh = lasso_tolerance, maxit = 1e6)
+  precision <- list(thresh = lasso_tolerance[[model$family]], maxit = 1e6)
   penalties <- unique(penalty * 2^(4:0))
   arguments <- c(problem, list(lambda = penalties), if (model$is_recent) list(control = precision) else precision)
   fit <- call_glmnet(quote(glmnet::glmnet), arguments)
