@@ -108,6 +108,8 @@ def _facts(evaluation: Evaluation) -> dict[str, Any]:
             if column.levels
         ],
         "splines": bool(re.search(r"\b[nb]s\(", sources)),
+        "relevels": "relevel(" in sources,
+        "weighted_fits": any(brief.models[name].weights for name in names),
         "sorts_text": '"' in sources or "as.character(" in sources,
         "stratified": any(_has_strata(each, rights[each.name]) for each in models),
         "ranked_by_mean": any(each.options.get("link") in _RANKED_BY_MEAN for each in models),

@@ -17,7 +17,7 @@ from .problem import Problem, Recipe
 from .terms import Terms
 
 REFITTED_KINDS = ("lm", "glm", "coxph", "lasso")
-_UNSETTLED = ("converge", "boundary", "truncated", "infinite", "numerically 0")  # in R's warnings
+_UNSETTLED = ("converge", "boundary", "truncated", "infinite")  # in R's warnings
 
 
 class Case:

@@ -1,11 +1,12 @@
 """One model in one library, as it comes and aligned with R. A cause is found by experiment, not assumed."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.messages import Message, message
 from ...core.predictions import Predictions
 from ...core.result.crosscheck import Check
@@ -41,6 +42,7 @@ class Comparison:
         self._library = libraries.load(self.library)
         self._settings = all_settings(self._library, self.case.whole)
         self._tolerance = EXACT if self.case.model.kind == "lm" else ITERATED
+        self._start: Floats | None = None
 
     def checks(self) -> Iterator[Check]:
         aligned, default = frozenset(self._settings), frozenset[str]()
@@ -59,7 +61,7 @@ class Comparison:
             for quantity, gap in found[settings].items():
                 identity = {"model": self.case.name, "library": self.library, "setting": setting, "quantity": quantity}
                 if gap.closed:
-                    yield gap.check(**identity)
+                    yield gap.check(None, **identity)
                 elif quantity in found[aligned] and found[aligned][quantity].closed:
                     yield gap.check(self._cause(causes[quantity], quantity), **identity)
                 elif doubt := doubts.get(quantity):
@@ -82,10 +84,12 @@ class Comparison:
 
     def _whole_gaps(self, settings: Chosen) -> Gaps:
         try:
-            fit = solve(self._library, self.case.whole, settings)
+            fit = solve(self._library, replace(self.case.whole, start=self._start), settings)
             found = {"coefficients": fit.coefficients, **fit.inference()}
         except _FIT_FAULTS:
             return {"coefficients": Gap(np.inf, self._tolerance, True)}
+        if self._start is None and not self.case.doubt():
+            self._start = np.nan_to_num(fit.coefficients)
         return fit_gaps(self.case.summary, self.case.whole, found, self._tolerance)
 
     def _held_out_gaps(self, held_out: HeldOut, settings: Chosen) -> tuple[Gaps, Split]:
@@ -114,7 +118,8 @@ class Comparison:
         if not np.isnan(split.predictions.score).all():  # or else R's fit failed, and the split counts for no model
             problem, design = self.case.split(split.train, trial.tested, split.test)
             try:
-                return solve(self._library, problem, settings).predict(design, trial.horizon)
+                fit = solve(self._library, replace(problem, start=self._start), settings)
+                return fit.predict(design, trial.horizon)
             except _FIT_FAULTS:
                 pass
         return Predictions.blank(len(split.test), 1)

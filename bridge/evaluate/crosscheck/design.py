@@ -70,7 +70,7 @@ class Designer:
         keys = [self.value(each, columns, rows, rows).values for each in self.terms.strata]
         if not keys:
             return np.zeros(rows, np.intp)
-        return np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1].ravel()
+        return np.unique(np.nan_to_num(np.column_stack(keys), nan=np.inf), axis=0, return_inverse=True)[1].ravel()
 
     def value(self, node: Node, columns: Mapping[str, Column], rows: int, training: int) -> Column:
         try:

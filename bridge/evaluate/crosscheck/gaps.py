@@ -57,8 +57,8 @@ def prediction_gap(in_r: Predictions, in_python: Predictions, tolerance: float, 
     """The largest over the rows. No row's value is kept."""
     if survival:
         # A Cox score is defined only up to a constant. A row without a risk in R is one that R would not score.
-        shift = in_python.score - in_r.score
-        shift = np.median(shift[np.isfinite(shift)]) if np.isfinite(shift).any() else 0
+        shifts = in_python.score - in_r.score
+        shift = float(np.median(shifts[np.isfinite(shifts)])) if np.isfinite(shifts).any() else 0
         sizes = _distances(in_r.score, in_python.score - shift, np.fmax(np.abs(in_r.score), 1))
         if in_r.responses.size:
             risk = in_r.responses[:, 0]

@@ -45,10 +45,11 @@ reference_concordance <- function(cohort, rows, score) {
   counts <- vapply(split(seq_along(rows), cohort$strata[rows]), function(own) {
     y <- cohort$y[rows[own]]
     if (length(own) < 2 || (timed && !any(y == 1))) return(numeric(3))
-    if (timed) y <- survival::Surv(cohort$time[rows[own]], y)
+    # Ranks, because concordance() ties outcomes that are close, whatever `timefix` says.
+    y <- if (timed) survival::Surv(rank(cohort$time[rows[own]]), y) else rank(y)
     x <- score[own]
     weights <- cohort$weights[rows[own]]
-    survival::concordance(y ~ x, weights = weights, reverse = timed, timefix = FALSE)$count[1:3]
+    survival::concordance(y ~ x, weights = weights, reverse = timed)$count[1:3]
   }, numeric(3))
   sum(counts * c(1, 0, 0.5)) / sum(counts)
 }

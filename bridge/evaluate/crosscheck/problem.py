@@ -40,6 +40,7 @@ class Problem:
     time: Floats | None
     weights: Floats
     clusters: Ints
+    start: Floats | None = None  # the library's own coefficients for all rows, which save a slow solver some steps
 
     @property
     def weighted(self) -> bool:
@@ -81,6 +82,7 @@ def solve(library: Library, problem: Problem, settings: Settings) -> Fit:
     kept = _independent_columns(problem) if "aliased" in settings else np.ones(x.shape[1], bool)
     size = np.sqrt(np.mean(x[:, kept] ** 2, axis=0)) if "scaled" in settings else np.ones(kept.sum())
     size[size == 0] = 1
+    start = None if problem.start is None or len(problem.start) != len(kept) else problem.start[kept] * size
 
     def prepared(design: Design) -> Design:
         return replace(design, x=design.x[:, kept] / size)
@@ -100,7 +102,7 @@ def solve(library: Library, problem: Problem, settings: Settings) -> Fit:
 
     # A library's warnings are beside the point: its numbers are judged against R's.
     with warnings.catch_warnings(action="ignore"):
-        fit = library.fit(replace(problem, design=prepared(problem.design)), settings)
+        fit = library.fit(replace(problem, design=prepared(problem.design), start=start), settings)
     return Fit(restored(fit.coefficients), predict, inference)
 
 

@@ -1,6 +1,6 @@
 """The CV error and the C-index, once in NumPy and once in R. Neither shares code with foldbridge's metrics."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +15,7 @@ from .trial import Trial
 
 _ROUNDING = 1e-12  # scores nearer than this, relative to their size, are tied
 _FEW_ROWS = 200
-_DEVIANCES = {
+_DEVIANCES: dict[str, Callable[[Floats, Floats], Any]] = {
     "gaussian": lambda y, mean: (y - mean) ** 2,
     "binomial": lambda y, mean: 2 * (xlogy(y, y / mean) + xlogy(1 - y, (1 - y) / (1 - mean))),
     "poisson": lambda y, mean: 2 * (xlogy(y, y / mean) - y + mean),
@@ -73,7 +73,7 @@ class Scorer:
                 column
                 and outcome.time is not None
                 and trial.needs_follow_up
-                and outcome.time[rows].max() < trial.horizon
+                and outcome.time[rows].max() < (trial.horizon or 0)
             ):
                 continue
             entry = {"rows": rows, "prediction": values if column else _tied(values)}
@@ -99,7 +99,8 @@ def _tied(scores: Floats) -> Floats:
     """Ranks, with rounding error ignored."""
     distinct, position = np.unique(scores, return_inverse=True)
     steps = np.diff(distinct) > _ROUNDING * np.maximum(np.abs(distinct[1:]), np.quantile(np.abs(scores), 0.95))
-    return np.concatenate([[0.0], steps.cumsum()])[position]
+    ranks: Floats = np.concatenate([[0.0], steps.cumsum()])[position]
+    return ranks
 
 
 def _at_horizon(cohort: dict[str, Any], horizon: float | None) -> tuple[Floats, Floats]:

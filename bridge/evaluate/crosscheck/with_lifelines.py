@@ -11,7 +11,7 @@ from .design import Design
 from .hazards import cox_predictor, sandwich_se
 from .problem import Fit, Problem, Settings, criteria
 
-_TO_THE_OPTIMUM = {"precision": 1e-12, "r_precision": 1e-17}
+_TO_THE_OPTIMUM = {"precision": 1e-18, "r_precision": 0, "step_size": 0.5}
 
 
 def obstacle(problem: Problem) -> Message | None:

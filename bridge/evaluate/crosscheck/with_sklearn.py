@@ -83,10 +83,12 @@ def _unpenalised(problem: Problem, settings: Settings) -> Any:
 def _penalised(problem: Problem, settings: Settings) -> Any:
     """At R's lambda, written in scikit-learn's terms."""
     recipe, weights = problem.recipe, problem.weights
-    stopping = {"tol": 1e-12, "max_iter": 100_000} if "sklearn_stopping" in settings else {}
+    patience = 100_000 if "lasso_scale" in settings else 1000  # unscaled columns would use up any number
+    stopping = {"tol": 1e-12, "max_iter": patience} if "sklearn_stopping" in settings else {}
     if recipe.family == "binomial":
-        return _logistic(recipe.penalty * weights.sum(), l1_ratio=recipe.alpha, solver="saga", random_state=0, **stopping)
+        strength = recipe.penalty * weights.sum()
+        return _logistic(strength, l1_ratio=recipe.alpha, solver="saga", random_state=0, **stopping)
     absolute, squared = recipe.penalty * recipe.alpha, recipe.penalty * (1 - recipe.alpha)
     if "lasso_scale" in settings:  # glmnet scales the outcome too, which weakens the ridge part
-        squared /= np.sqrt(np.cov(problem.y - problem.design.offset, aweights=weights, ddof=0))
+        squared /= float(np.cov(problem.y - problem.design.offset, aweights=weights, ddof=0)) ** 0.5
     return ElasticNet(alpha=absolute + squared, l1_ratio=absolute / (absolute + squared), **stopping)

@@ -74,12 +74,15 @@ def _predictor(link: str, coefficients: Floats, settings: Settings) -> Any:
 
 def _least_squares(problem: Problem, settings: Settings) -> Fit:
     design = problem.design
-    fitted = WLS(problem.y - design.offset, design.x, problem.weights).fit()
+    model = WLS(problem.y - design.offset, design.x, problem.weights)
+    fitted = model.fit("qr" if "aliased" in settings and "scaled" in settings else "pinv")
 
     def inference() -> dict[str, Floats | float]:
         extra = int("dispersion_counted" in settings)
         counted = {name: fitted.info_criteria(name, dk_params=extra) for name in ("aic", "bic")}
-        return {"se": fitted.bse, "loglik": fitted.llf, **counted}
+        # The QR route inverts R'R, which loses half the digits of the standard errors.
+        se = np.linalg.norm(np.linalg.pinv(model.wexog), axis=1) * np.sqrt(fitted.scale)
+        return {"se": se, "loglik": fitted.llf, **counted}
 
     return Fit(fitted.params, _predictor("identity", fitted.params, settings), inference)
 
@@ -129,17 +132,14 @@ def likelihood_as_r(problem: Problem, mean: Floats) -> float:
 def _cox(problem: Problem, settings: Settings) -> Fit:
     design, ties = problem.design, "efron" if "efron" in settings else "breslow"
     assert problem.time is not None
-    # PHReg has everyone enter at time 0, and an event at that very time would leave its own risk set.
-    entry = np.full(len(problem.y), problem.time.min() - 1)
-    time = problem.time - entry
-    model = PHReg(time, design.x, problem.y, strata=design.strata, offset=design.offset, ties=ties)
-    fitted = _maximised(model)
+    model = PHReg(problem.time, design.x, problem.y, strata=design.strata, offset=design.offset, ties=ties)
+    fitted = _maximised(model, problem.start)
 
     def as_it_comes(new: Design, horizon: float | None) -> Predictions:
         score = new.linear(fitted.params) + new.offset * ("offset" in settings)
         baseline = np.full(len(score), np.nan)
         for stratum, curve in fitted.baseline_cumulative_hazard_function.items() if horizon else ():
-            baseline[new.strata == stratum] = curve(horizon - entry[0])
+            baseline[new.strata == stratum] = curve(horizon)
         return Predictions(np.column_stack([score, 1 - np.exp(-baseline * np.exp(score))]))
 
     def inference() -> dict[str, Floats | float]:
@@ -154,10 +154,10 @@ def _cox(problem: Problem, settings: Settings) -> Fit:
     return Fit(fitted.params, aligned if "baseline" in settings else as_it_comes, inference)
 
 
-def _maximised(model: Any) -> Any:
+def _maximised(model: Any, start: Floats | None) -> Any:
     """PHReg's Newton method never halves a step, as R's does, so a skewed predictor can throw it off."""
     try:
-        fitted = model.fit(maxiter=20)
+        fitted = model.fit(start_params=start, maxiter=20)
         if np.abs(model.score(fitted.params) * fitted.bse).max() < 1e-6:
             return fitted
     except np.linalg.LinAlgError:
