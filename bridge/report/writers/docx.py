@@ -2,6 +2,7 @@
 
 from base64 import b64decode
 from io import BytesIO
+from itertools import accumulate
 
 import docx
 from docx.document import Document as WordFile
@@ -156,6 +157,7 @@ def _table(file: WordFile, table: Table) -> None:
         word_column.width = Mm(TEXT_WIDTH * column.width / 100)
     style = file.styles["Table Text"].style_id
     rows = [[Cell(column.header, strong=True) for column in table.columns], *table.rows]
+    group_ends = set(accumulate(map(len, table.groups)))
     for index, row in enumerate(rows):
         word_row = grid.add_row()
         flags = ("cantSplit", "tblHeader") if index == 0 else ("cantSplit",)
@@ -166,7 +168,7 @@ def _table(file: WordFile, table: Table) -> None:
         for cell, word_cell in zip(row, word_cells, strict=False):
             paragraph = word_cell.paragraphs[0]
             paragraph._p.style = style  # by id: looking a style up by name takes a millisecond a cell
-            if table.short or index == 0 or len(row) == 1:
+            if table.short or index == 0 or len(row) == 1 or (len(group_ends) > 1 and index not in group_ends):
                 paragraph.paragraph_format.keep_with_next = True
             if cell.indented:
                 paragraph.paragraph_format.left_indent = Mm(3)
