@@ -10,7 +10,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.dataset import Column, Dataset
 from ...core.messages import Message, message
-from ...data.syntax import Name, parse
+from ...data.syntax import Name, names_in, parse
 from ..run import Evaluation
 from .design import Design, Designer
 from .problem import Problem, Recipe
@@ -89,6 +89,12 @@ class Case:
             self._clusters[train],
         )
         return problem, design.take(slice(len(train), None))
+
+    def strata(self, tested: Dataset) -> Ints:
+        """Those within which the C-index ranks. All development rows decide what fills a gap."""
+        names, known = [name for each in self.designer.terms.strata for name in names_in(each)], len(self.dataset)
+        columns = {name: _stacked(self.dataset.columns[name], tested.columns[name]) for name in names}
+        return self.designer.strata(columns, known + len(tested), known)[known:]
 
     @cached_property
     def _clusters(self) -> Ints:

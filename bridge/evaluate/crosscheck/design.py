@@ -64,13 +64,14 @@ class Designer:
                 block = (coded[:, :, None] * block[:, None, :]).reshape(rows, -1)
             blocks.append(block)
         offset = sum((value(each).values for each in self.terms.offsets), np.zeros(rows))
-        return Design(np.hstack(blocks), intercept, offset, self.strata(filled, rows), unseen)
+        return Design(np.hstack(blocks), intercept, offset, self.strata(columns, rows, training), unseen)
 
-    def strata(self, columns: Mapping[str, Column], rows: int) -> Ints:
-        keys = [self.value(each, columns, rows, rows).values for each in self.terms.strata]
+    def strata(self, columns: Mapping[str, Column], rows: int, training: int) -> Ints:
+        filled = {name: _imputed(columns[name], training) for each in self.terms.strata for name in names_in(each)}
+        keys = [self.value(each, filled, rows, training).values for each in self.terms.strata]
         if not keys:
             return np.zeros(rows, np.intp)
-        return np.unique(np.nan_to_num(np.column_stack(keys), nan=np.inf), axis=0, return_inverse=True)[1].ravel()
+        return np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1].ravel()
 
     def value(self, node: Node, columns: Mapping[str, Column], rows: int, training: int) -> Column:
         try:

@@ -114,7 +114,7 @@ class _Checker:
     def _scorers(self, case: Case, trial: Trial) -> list[Scorer]:
         setup, rows = self.evaluation.setup, trial.tested
         has_response = trial.splits[0].predictions.responses.shape[1] > 0
-        weights, strata = weights_of(rows, setup.brief.context.weights), case.designer.strata(rows.columns, len(rows))
+        weights, strata = weights_of(rows, setup.brief.context.weights), case.strata(rows)
         return [
             Scorer(trial, metric, case.model.deviance_family, weights, strata)
             for metric in [setup.cv_error] * has_response + ["c_index"]

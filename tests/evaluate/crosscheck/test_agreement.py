@@ -183,6 +183,11 @@ def test_every_scheme_with_gaps_and_a_rare_level(scheme):
     assert_all_agree(result, "brier", "c_index", library="foldbridge")
 
 
+def test_a_stratum_that_is_imputed():
+    data = DATA.assign(group=DATA.group.mask(DATA.index % 8 == 0))
+    assert_all_agree(fb.crosscheck(data, SURVIVAL + "x + strata(group)", THREE, missing="impute"), "brier", "c_index")
+
+
 def test_leaving_one_out_in_full_and_sampled(monkeypatch):
     result = fb.compare(DATA, {"M": "y ~ x"}, fb.loocv(), weights="w")
     full = fb.crosscheck(result)
