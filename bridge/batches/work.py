@@ -8,7 +8,7 @@ from pathlib import Path
 from .. import report
 from ..evaluate.run import evaluate
 from ..evaluate.study import Study
-from ..r import pool
+from ..r import pool, session
 from ..result import Result
 from .supervision import Supervisor
 
@@ -45,3 +45,11 @@ def _carry_out(order: Order, study: Study, stage: Path, workers: int) -> None:
     with pool.delegating(workers) if workers > 1 else nullcontext():
         evaluation = evaluate(study, allow=order.allow)
         Result(evaluation.findings, evaluation).fill_stage(stage, order.reports, templates=order.templates)
+    if workers == 1:
+        _size_r_heap(tuple(evaluation.setup.brief.packages))
+
+
+@cache
+def _size_r_heap(packages: tuple[str, ...]) -> None:
+    """R makes room for newly loaded packages at its next full collection, which could be dozens of studies away."""
+    session.BASE.handle("gc", False)
