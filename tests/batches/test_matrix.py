@@ -91,7 +91,7 @@ def test_a_bad_matrix_is_explained(project, below, message):
 
 def test_the_report_names_the_subgroup_and_counts_the_rows_outside_it(project):
     found = fb.compare(project.data, "y ~ x", KFOLD, where={"group": "a", "sick": 0})
-    for language, words in {"en": ("Subgroup: ", "Outside the subgroup"), "zh": ("亚组：", "不属于本亚组")}.items():
+    for language, words in {"en": ("Subgroup: ", "Outside the subgroup"), "zh": ("亚组：", "不属于所选亚组")}.items():
         report.write_report(found.findings, project.root / "report.html", language=language)
         page = (project.root / "report.html").read_text(encoding="utf-8")
         assert all(each in page for each in (*words, "group = a", "sick = 0"))
