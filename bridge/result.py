@@ -88,7 +88,7 @@ class Result:
     def report(self, path: Where, *, language: str | None = None, templates: Where | None = None) -> Path:
         """Writes a PDF, HTML or Word file, as the suffix says."""
         target = Path(path)
-        with staged(target.parent) as stage:
+        with staged(target.parent, replacing=True) as stage:
             report.write_report(self.findings, stage / target.name, language=language, templates=_path(templates))
         return target
 

@@ -57,7 +57,7 @@ def assign_folders(jobs: Sequence[Job], out: Path) -> list[Path]:
                 variants[folder] = _Names(folder, register.variants.setdefault(folder.name, {}))
             folder = variants[folder].folder_for(repr(choices), "_".join(_choice_name(*each) for each in choices))
         folders.append(folder)
-    with staged(out) as stage:
+    with staged(out, replacing=True) as stage:
         (stage / _REGISTER).write_text(register.model_dump_json(indent=1), encoding="utf-8")
     return folders
 

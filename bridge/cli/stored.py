@@ -59,7 +59,7 @@ def predict(
     unscored = int(predictions["reason"].notna().sum())
     while rows.columns.isin(predictions.columns).any():
         predictions = predictions.add_prefix("new_")
-    with staged(out.parent, [Path(data)]) as stage:
+    with staged(out.parent, [Path(data)], replacing=True) as stage:
         write_csv(pd.concat([rows, predictions], axis=1), stage / out.name)
     terminal.out.print(
         f"{len(rows) - unscored:,} of {len(rows):,} rows predicted."

@@ -167,11 +167,13 @@ def _carry_out(
         show_dry_run(study, allow)
         return
     from ..evaluate.crosscheck.libraries import chosen_libraries
+    from ..output.folder import RESULTS, check_free
     from ..output.run_files import check_request
     from ..report import terminal_summary
     from .terminal import out, show_files
 
     reports = check_request(folder, formats, figures, templates)
+    check_free(folder, [RESULTS, *(f"report.{each}" for each in reports), *["reproduce.R"] * bool(reports)])
     if against:
         chosen_libraries(against)
     result = evaluate_with_progress(study, jobs, allow, for_pdf="pdf" in reports)

@@ -23,6 +23,9 @@ def baseline_table(
     datasets = [dataset for _, dataset in cohorts]
     shown = [name for name in columns if len(datasets[0].columns[name].levels) <= _MOST_LEVELS][:MOST_COLUMNS]
     variables = {name: [dataset.columns[name] for dataset in datasets] for name in shown}
+    for name, by_cohort in variables.items():
+        if all(_is_indicator(each) for each in by_cohort):
+            variables[name] = [Column(each.values, "categorical", ("0", "1")) for each in by_cohort]
     outcomes = [dataset.outcome for dataset in datasets]
     variables[".y"] = [
         Column(each.y) if each.type == "continuous" else Column(each.y, "categorical", ("0", "1")) for each in outcomes
@@ -42,6 +45,13 @@ def baseline_table(
                 rows[name] = rows[name].model_copy(update={"test": test, "p_value": p_value})
     return BaselineTable(
         cohorts=[cohort for cohort, _ in cohorts], rows=list(rows.values()), columns_left_out=len(columns) - len(shown)
+    )
+
+
+def _is_indicator(column: Column) -> bool:
+    """The first rows spare most columns a look at the rest."""
+    return column.type == "numeric" and all(
+        np.isin(values[~np.isnan(values)], (0, 1)).all() for values in (column.values[:100], column.values)
     )
 
 

@@ -92,8 +92,9 @@ def about_scale(validation: str, name: str, column: Column, known: Column) -> li
         return []
     outside = (values < usual.min()) | (values > usual.max())
     is_code = bool(((usual == usual.min()) | (usual == usual.max())).all())
-    smaller, larger = sorted((np.median(values), np.median(usual)))
-    rescaled = min(values.min(), usual.min()) >= 0 and 0 < smaller < larger / _UNIT_RATIO
+    # Another unit moves the upper tail as far as the median; a sicker cohort does not.
+    smaller, larger = np.sort([np.quantile(each, (0.5, 0.9)) for each in (values, usual)], axis=0)
+    rescaled = min(values.min(), usual.min()) >= 0 and ((smaller > 0) & (smaller < larger / _UNIT_RATIO)).all()
     if rescaled or 2 * outside.sum() > len(values) or (is_code and outside.any()):
         return [message("external_scale", serious=True, validation=validation, column=name)]
     return []

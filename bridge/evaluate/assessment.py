@@ -14,6 +14,7 @@ from .brief import Brief
 from .spreads import OverSplits, Spread
 
 _MOST_MODELS_FOR_ALL_PAIRS = 6
+_IN_THE_OUTCOME_S_UNIT = ("mse", "rmse", "mae", "deviance")
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def _estimate(validation: str, model: str, measure: Measure, assessment: Assessm
     fields = dict(assessment.extras)
     if interval is None or not math.isfinite(interval.se):
         fields["why_no_interval"] = message("interval_unavailable")
-    elif interval.se <= 1e-12 * abs(value):
+    elif interval.se <= 1e-12 * (abs(value) if metric.name in _IN_THE_OUTCOME_S_UNIT else 1):
         fields["why_no_interval"] = message("no_variation")
     else:
         lower, upper = (min(max(end, metric.bounds[0]), metric.bounds[1]) for end in interval[:2])

@@ -52,7 +52,8 @@ def model_cautions(brief: Brief, models: list[ModelSummary], stratified: list[st
             )
         tests = {each.term: each.p_value for each in model.proportional_hazards if each.p_value is not None}
         if tests.get("GLOBAL", 1) < 0.05:
-            yield message("hazards_not_proportional", model=model.name, p_value=tests["GLOBAL"])
+            shown = "< 0.001" if tests["GLOBAL"] < 0.001 else f"= {tests['GLOBAL']:.3f}"
+            yield message("hazards_not_proportional", model=model.name, p_value=shown)
     if 0 < len(stratified) < len(models) and "c_index" in brief.metrics:
         yield message("concordance_within_strata", serious=True, names=stratified)
 
@@ -89,13 +90,13 @@ def validation_cautions(brief: Brief, summary: ValidationSummary, validated: Val
         )
 
 
-def difference_cautions(validation: str, table: BaselineTable, outcome_names: dict[str, str]) -> Iterator[Message]:
+def difference_cautions(validation: str, table: BaselineTable, labels: dict[str, str]) -> Iterator[Message]:
     """Where the cohorts of one validation differ markedly, and by more than chance."""
     smallest = min(cohort.rows for cohort in table.cohorts)
     chance = _CHANCE_ERRORS * (1 / smallest + 1 / (sum(cohort.rows for cohort in table.cohorts) - smallest)) ** 0.5
     marked = {row.column: row.smd for row in table.rows if row.smd and row.smd > max(MARKED_DIFFERENCE, chance)}
     if marked:
-        names = [outcome_names.get(column, column) for column in sorted(marked, key=marked.__getitem__, reverse=True)]
+        names = [labels.get(column, column) for column in sorted(marked, key=marked.__getitem__, reverse=True)]
         yield message("cohorts_differ", validation=validation, names=names, largest=max(marked.values()))
 
 

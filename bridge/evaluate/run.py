@@ -132,25 +132,29 @@ def _findings(
 ) -> Findings:
     brief, runs = setup.brief, list(validated.values())
     columns, ranked, stratified, r_versions = crew.ask(survey)
+    if 0 < len(stratified) < len(finals):
+        ranked |= {name: False for name in ("c_index", "uno_c") if name in ranked and name != brief.select_by}
     models = summarise_models(brief, finals, columns)
     scored = Scored()
     for part in (*(each.scored for each in runs), _score_apparent(crew, setup, finals)):
         scored.add(part)
     deciding, selects = deciding_validation(setup.validations)
-    comparable = scored.estimates if ranked[brief.select_by] else []
+    comparable = [each for each in scored.estimates if ranked[each.metric]]
     verdict = reach_verdict(deciding, brief.select_by, comparable, scored.differences, models)
     selected = verdict.leader if selects else None
     summaries = [summarise_validation(setup, each) for each in runs]
     baseline = baseline_tables(setup, runs, lane)
 
     outcome = setup.data.summary.outcome
-    outcome_names = {".y": outcome.column or outcome.response, ".time": outcome.time_column or outcome.response}
+    labels = {each.name: each.label or each.name for each in setup.data.summary.columns}
+    for key, column in {".y": outcome.column, ".time": outcome.time_column}.items():
+        labels[key] = labels.get(column or "", outcome.response)
     warnings = [*setup.warnings, *cautions.verdict_cautions(verdict, ranked=ranked[brief.select_by])]
     warnings += [*cautions.fit_cautions(finals, runs), *cautions.model_cautions(brief, models, stratified)]
     for summary, each in zip(summaries, runs, strict=True):
         warnings += cautions.validation_cautions(brief, summary, each)
         if summary.name in baseline:
-            warnings += cautions.difference_cautions(summary.name, baseline[summary.name], outcome_names)
+            warnings += cautions.difference_cautions(summary.name, baseline[summary.name], labels)
 
     return Findings(
         study=_study_summary(setup, logo),

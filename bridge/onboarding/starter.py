@@ -45,7 +45,7 @@ def write_starter(origin: str | None, folder: Path, outcome: str | None, reading
     for name, content in contents.items():
         if (folder / name).exists() and (folder / name).read_bytes() != content:
             raise InputError(f"{folder / name} already exists. Choose another folder.")
-    with staged(folder) as stage:
+    with staged(folder, replacing=True) as stage:
         for name, content in contents.items():
             (stage / name).write_bytes(content)
     return folder / STUDY_FILE

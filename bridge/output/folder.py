@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from ..core.errors import InputError
@@ -26,16 +27,30 @@ def check_writable(folder: Path) -> None:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
 
 
+def check_free(folder: Path, names: Iterable[str]) -> None:
+    """Refuses to replace a file that foldbridge did not write."""
+    written = _listed(folder)
+    for name in names:
+        path = folder / name
+        if path.exists() and name not in written and not name.startswith(".foldbridge") and not _is_results(path):
+            raise InputError(
+                f"{path} is in the way, and foldbridge did not write it. Move it, or choose another --out."
+            )
+
+
 @contextmanager
-def staged(folder: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
-    """Yields an empty folder, whose files move into `folder` once all are written. `results.json` moves last."""
+def staged(folder: Path, inputs: Iterable[Path] = (), *, replacing: bool = False) -> Iterator[Path]:
+    """Yields an empty folder, whose files move into `folder` once all are written.
+
+    With `replacing`, as for a file that the user has named, they may replace any file but an input.
+    """
     check_writable(folder)
     created = [each for each in (folder, *folder.parents) if not each.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     stage = Path(tempfile.mkdtemp(prefix=_STAGE, dir=folder))
     try:
         yield stage
-        _publish(stage, folder, {each.resolve() for each in inputs})
+        _publish(stage, folder, {each.resolve() for each in inputs}, replacing)
     except BaseException:
         shutil.rmtree(stage)
         for each in created:
@@ -51,45 +66,65 @@ def clear_stages(folder: Path) -> None:
         shutil.rmtree(stage)
 
 
-def _publish(stage: Path, folder: Path, inputs: set[Path]) -> None:
+def _publish(stage: Path, folder: Path, inputs: set[Path], replacing: bool) -> None:
+    """In an order that a kill at any moment leaves no mix of two runs, and every file of ours on the listing."""
     names = sorted((str(each.relative_to(stage)) for each in stage.rglob("*") if each.is_file()), key=RESULTS.__eq__)
     for name in names:
         if (folder / name).resolve() in inputs:
             raise InputError(f"{folder / name} is an input, and would be overwritten. Choose another --out.")
-    listing = folder / _LISTING
-    written: dict[str, str] = json.loads(listing.read_text(encoding="utf-8")) if listing.exists() else {}
-    if RESULTS in names and (
-        not (folder / RESULTS).exists() or file_digest(stage / RESULTS) != file_digest(folder / RESULTS)
-    ):
-        (folder / RESULTS).unlink(missing_ok=True)
-        _remove_stale(folder, {name: digest for name, digest in written.items() if name not in names}, inputs)
-        written = {}
-        listing.unlink(missing_ok=True)
-    if RESULTS in names or listing.exists():
-        written |= {name: file_digest(stage / name) for name in names if name != RESULTS}
-    if written:
-        (stage / _LISTING).write_text(json.dumps(written), encoding="utf-8")
+    written = _listed(folder)
+    fresh = {name: file_digest(stage / name) for name in names if name != RESULTS}
+    if replacing:
+        fresh = fresh if written else {}
+    else:
+        check_free(folder, names)
+        outdated = RESULTS in names and file_digest(stage / RESULTS) != file_digest(folder / RESULTS)
+        leaving = {name: written.pop(name) for name in list(written) if outdated or name in fresh}
+        edited = {name for name, digest in leaving.items() if file_digest(folder / name) != digest}
+        if outdated:
+            (folder / RESULTS).unlink(missing_ok=True)
+        for name in leaving:
+            _retire(folder.resolve(), name, inputs, keep=name in edited and not name.startswith(".foldbridge"))
+    if written | fresh:
+        (stage / _LISTING).write_text(json.dumps(written | fresh), encoding="utf-8")
         names.insert(0, _LISTING)
+    else:
+        (folder / _LISTING).unlink(missing_ok=True)
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (stage / name).replace(folder / name)
 
 
-def _remove_stale(folder: Path, written: dict[str, str], inputs: set[Path]) -> None:
-    """Files that belong to the earlier results, unless someone has changed them since."""
-    for name, digest in written.items():
-        path = (folder / name).resolve()
-        if (
-            path.is_relative_to(folder.resolve())
-            and path.is_file()
-            and path not in inputs
-            and file_digest(path) == digest
-        ):
-            path.unlink()
-            if path.parent != folder.resolve() and not any(path.parent.iterdir()):
-                path.parent.rmdir()
+def _retire(folder: Path, name: str, inputs: set[Path], *, keep: bool) -> None:
+    """Removes an earlier run's file. One that someone has edited is kept, under a name that says so."""
+    path = folder / name
+    if not path.is_file() or not path.resolve().is_relative_to(folder) or path.resolve() in inputs:
+        return
+    if keep:
+        spares = (path.with_stem(f"{path.stem}.edited{f'-{number}' * (number > 1)}") for number in count(1))
+        path.rename(next(each for each in spares if not each.exists()))
+    else:
+        path.unlink()
+        if path.parent != folder and not any(path.parent.iterdir()):
+            path.parent.rmdir()
+
+
+def _listed(folder: Path) -> dict[str, str]:
+    """The digest of each file that foldbridge wrote there."""
+    listing = folder / _LISTING
+    return dict(json.loads(listing.read_text(encoding="utf-8"))) if listing.is_file() else {}
+
+
+def _is_results(path: Path) -> bool:
+    """results.json can stand alone, with no listing. Beside one, it is ours even if damaged."""
+    if path.name != RESULTS or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return b'"format_version"' in file.read(100) or path.with_name(_LISTING).exists()
 
 
 def file_digest(path: Path) -> str:
+    if not path.is_file():
+        return ""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

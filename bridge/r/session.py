@@ -1,5 +1,6 @@
 """The R inside a worker. Importing this is safe anywhere; rpy2 loads at the first call."""
 
+import logging
 import signal
 from collections.abc import Iterable
 from functools import cache
@@ -72,6 +73,7 @@ def _version(package: str) -> str:
 def _interface() -> Any:
     if not in_worker():
         raise RuntimeError("R runs only in a worker: submit this call to a lane of foldbridge.r.pool")
+    logging.getLogger("rpy2").setLevel(logging.ERROR)  # its slower ABI mode works, and is no cause for alarm
     try:
         from rpy2 import rinterface
         from rpy2.rinterface_lib import callbacks, embedded

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ..core.errors import InputError
 from ..core.result import Findings
 from .edition import Edition, language_text, typesetting
+from .pango import require_pango
 from .sections import crosscheck_document, full_document, summary_document
 from .subject import Subject
 from .writers.spreadsheet import spreadsheet_text, write_spreadsheets
@@ -93,6 +94,7 @@ def notebook_html(findings: Findings) -> str:
 def warm_up(language: str = "en") -> None:
     """Loads the libraries, fonts and templates that a PDF needs, so that the first report is as quick as the rest."""
     with typesetting():
+        require_pango()
         from .fonts import typefaces
         from .writers import pdf
 
@@ -107,6 +109,8 @@ def _require(format: str, known: Sequence[str], what: str) -> None:
 def _writer(path: Path) -> Callable[[Edition], bytes]:
     format = path.suffix.lower().removeprefix(".")
     _require(format, REPORT_FORMATS, "report")
+    if format == "pdf":
+        require_pango()
     render: Callable[[Edition], bytes] = import_module(f".writers.{format}", __name__).render
     return render
 

@@ -27,7 +27,17 @@ def test_new_results_remove_stale_files_but_never_the_user_s(tmp_path):
     (tmp_path / "report.docx").write_text("edited by a co-author")
     (tmp_path / "rows" / "notes.txt").write_text("mine")
     fb.compare(DATA, "y ~ z", fb.holdout(), metrics="mse").save(tmp_path, "json")
-    assert listing(tmp_path) == {"results.json", "report.docx", "rows/notes.txt"}
+    assert listing(tmp_path) == {"results.json", "report.edited.docx", "rows/notes.txt"}
+    assert (tmp_path / "report.edited.docx").read_text() == "edited by a co-author"
+
+
+@pytest.mark.parametrize("name", ["report.html", "results.json", "rows/analysis.csv"])
+def test_a_file_that_foldbridge_did_not_write_is_never_replaced(tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(fb.InputError, match="did not write it"):
+        fb.compare(DATA, "y ~ x", fb.holdout(), metrics="mse").save(tmp_path, "html")
+    assert listing(tmp_path) == {name} and (tmp_path / name).read_text() == "mine"
 
 
 def test_an_input_is_never_overwritten(tmp_path):

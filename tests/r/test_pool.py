@@ -53,6 +53,15 @@ def test_a_script_needs_no_main_guard(tmp_path):
     assert (done.stdout, done.stderr) == ("speed\n", "")
 
 
+def test_the_caller_s_own_r_keeps_its_random_state():
+    script = """
+import rpy2.robjects as own, foldbridge as fb
+own.r("set.seed(5); before <- .Random.seed")
+print(fb.compare("datasets::cars", "dist ~ speed").selected, own.r("identical(before, .Random.seed)")[0])"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "speed True\n"
+
+
 def test_values_survive_the_trip_to_r_and_back():
     factor = Column(np.array([1, np.nan, 0]), "categorical", ("男", "女"))
     with pool.lane() as lane:
