@@ -13,6 +13,8 @@ from foldbridge.output.reproduce import SCRIPT, write_script
 from foldbridge.output.rows import write_rows
 from foldbridge.r.installation import r_home
 
+FEW = ["brier", "c_index"]  # the intervals of the other metrics would take most of the time
+
 
 def run_script(folder, locale="C.UTF-8"):
     done = subprocess.run(
@@ -96,7 +98,7 @@ def test_binary_with_imputation_and_a_model_left_out(tmp_path):
     data = patients(160)
     data.loc[::9, "x"], data.loc[::11, "group"] = np.nan, None
     models = {"Forest": fb.forest("sick ~ x"), "Logit": "sick ~ x + group", "Probit": fb.glm("sick ~ x", link="probit")}
-    result = fb.compare(data, models, every_scheme(stratify=True), missing="impute")
+    result = fb.compare(data, models, every_scheme(stratify=True), missing="impute", metrics=FEW)
     assert_reproduced(result, tmp_path, left_out=["Forest"])
     assert '#   "Forest"' in (tmp_path / SCRIPT).read_text()
 
@@ -113,7 +115,8 @@ def test_counts_with_an_offset_and_external_rows(tmp_path):
 def test_cox_formulas_whose_curves_survfit_refuses_or_misplaces(tmp_path):
     rights = ["strata(group)", "x:group", "x + strata(group, z > 3)", "relevel(factor(round(z)), ref = '5')"]
     assert_reproduced(
-        fb.compare(patients(), [f"Surv(time, status) ~ {each}" for each in rights], fb.kfold(k=4)), tmp_path
+        fb.compare(patients(), [f"Surv(time, status) ~ {each}" for each in rights], fb.kfold(k=4), metrics=FEW),
+        tmp_path,
     )
 
 
@@ -124,7 +127,7 @@ def test_weighted_survival_by_id(tmp_path):
     }
     external = patients(70, seed=1).assign(id=np.arange(1000, 1070))
     schemes = [*every_scheme(stratify=True), fb.external(source=external, horizon=2), fb.kfold(name="small", k=16)]
-    assert_reproduced(fb.compare(patients(75), models, schemes, horizon=3, weights="w", id="id"), tmp_path)
+    assert_reproduced(fb.compare(patients(75), models, schemes, horizon=3, weights="w", id="id", metrics=FEW), tmp_path)
 
 
 def test_rows_and_risks_that_the_report_leaves_out(tmp_path):
@@ -135,7 +138,7 @@ def test_rows_and_risks_that_the_report_leaves_out(tmp_path):
         "Surv(time, status) ~ x + strata(centre)",
         "Surv(time, status) ~ centre",
     ]
-    result = fb.compare(data, models, [fb.kfold(k=5), fb.leave_centre_out(column="centre")], horizon=3)
+    result = fb.compare(data, models, [fb.kfold(k=5), fb.leave_centre_out(column="centre")], horizon=3, metrics=FEW)
     by_centre = result.evaluation.validated["leave_centre_out"]
     assert result.findings.validations[0].unscored_rows and by_centre.withheld and by_centre.without_risk
     assert_reproduced(result, tmp_path)

@@ -59,7 +59,7 @@ def prediction_gap(in_r: Predictions, in_python: Predictions, tolerance: float, 
         # A Cox score is defined only up to a constant. A row without a risk in R is one that R would not score.
         shifts = in_python.score - in_r.score
         shift = float(np.median(shifts[np.isfinite(shifts)])) if np.isfinite(shifts).any() else 0
-        sizes = _distances(in_r.score, in_python.score - shift, np.fmax(np.abs(in_r.score), 1))
+        sizes = _distances(in_r.score, in_python.score - shift, np.abs(in_r.score).clip(min=1))
         if in_r.responses.size:
             risk = in_r.responses[:, 0]
             sizes = np.maximum(sizes, np.where(np.isnan(risk), 0, _distances(risk, in_python.responses[:, 0], 1)))

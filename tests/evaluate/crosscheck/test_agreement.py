@@ -8,6 +8,7 @@ from foldbridge.evaluate.crosscheck import trial
 
 DATA = patients(120)
 SURVIVAL = "Surv(time, status) ~ "
+FEW = ["brier", "c_index"]  # the intervals of the other metrics would take most of the time
 THREE = fb.kfold(k=3)
 
 
@@ -81,8 +82,9 @@ def test_every_family_and_link(outcome, families, weights):
         for family, links in families.items()
         for link in links.split()
     }
-    result = fb.crosscheck(DATA, models, THREE, weights=weights)
-    assert_all_agree(result, "coefficients", "se", "predictions", result.findings.study.cv_error, "c_index")
+    error = {"sick": "brier", "count": "deviance", "positive": "mse"}[outcome]
+    result = fb.crosscheck(DATA, models, THREE, weights=weights, metrics=[error, "c_index"])
+    assert_all_agree(result, "coefficients", "se", "predictions", error, "c_index")
     assert {name for name, quantity in found(result, "aligned", "agrees") if quantity == "aic"} == {
         name for name in models if "quasi" not in name
     }
@@ -108,7 +110,7 @@ def test_cox_models_in_both_libraries():
         "Robust": SURVIVAL + "x * strata(group) + z + cluster(id)",
         "Breslow": fb.coxph(SURVIVAL + "x + offset(exposure)", ties="breslow", robust=True),
     }
-    result = fb.crosscheck(data, models, THREE, horizon=2.9, against=["lifelines"])
+    result = fb.crosscheck(data, models, THREE, horizon=2.9, metrics=FEW, against=["lifelines"])
     assert_all_agree(result, "coefficients", "se", "loglik", "aic", "bic", "predictions", "brier", "c_index")
     assert found(result, "default", "differs")["Efron", "coefficients"] == "efron"
     assert found(result, "default", "differs")["Robust", "se"] == "sandwich"
@@ -127,7 +129,9 @@ def test_a_weighted_cox_model_needs_lifelines():
     ("formula", "family"), [("sick ~ x + group", "binomial"), ("count ~ x + offset(z / 99)", "poisson")]
 )
 def test_scikit_learn_penalises_by_default(formula, family):
-    result = fb.crosscheck(DATA, {"M": fb.glm(formula, family=family)}, THREE, against="scikit-learn")
+    result = fb.crosscheck(
+        DATA, {"M": fb.glm(formula, family=family)}, THREE, metrics="c_index", against="scikit-learn"
+    )
     assert_all_agree(result, "coefficients", "predictions", "c_index", library="sklearn")
     assert found(result, "default", "differs", "sklearn")["M", "coefficients"] == "penalty"
 
@@ -176,7 +180,9 @@ def test_a_wide_lasso_lists_only_the_terms_kept():
 def test_every_scheme_with_gaps_and_a_rare_level(scheme):
     data = DATA.copy()
     data.loc[::7, "x"], data.loc[5::13, "group"], data.loc[2, "group"] = np.nan, None, "rare"
-    result = fb.crosscheck(data, [SURVIVAL + "x + group", SURVIVAL + "z"], scheme, missing="impute", horizon=3)
+    result = fb.crosscheck(
+        data, [SURVIVAL + "x + group", SURVIVAL + "z"], scheme, missing="impute", horizon=3, metrics=FEW
+    )
     assert result.agrees
     assert {("z", "predictions"), ("z", "brier"), ("z", "c_index")} <= found(result, "aligned", "agrees").keys()
     assert_all_agree(result, "coefficients")
@@ -209,7 +215,7 @@ def test_what_cannot_be_compared_says_why():
         "Step": fb.glm("sick ~ exposure + x * group + w", step="aic"),
         "Tuned": fb.glm("sick ~ x", link=["logit", "cloglog"], inner_folds=3),
     }
-    result = fb.crosscheck(DATA, models, THREE)
+    result = fb.crosscheck(DATA, models, THREE, metrics=FEW)
     assert_all_agree(result, "brier", "c_index", library="foldbridge")
     assert found(result, "aligned", "not_comparable") == {
         ("Forest", "predictions"): "kind",
@@ -221,5 +227,5 @@ def test_what_cannot_be_compared_says_why():
 
 def test_an_infinite_coefficient_is_not_a_disagreement():
     data = DATA.assign(marker=(DATA.status == 0) & (DATA.x > 0))
-    result = fb.crosscheck(data, {"M": SURVIVAL + "z + marker"}, THREE)
+    result = fb.crosscheck(data, {"M": SURVIVAL + "z + marker"}, THREE, metrics=FEW)
     assert result.agrees and found(result, "aligned", "not_comparable")["M", "coefficients"] == "unsettled"
