@@ -11,8 +11,9 @@ grow_forest <- function(model, data, horizons, importance = "none") {
   fit <- ranger::ranger(
     x = ranger_inputs(input_frame(blueprint, data)$frame), y = y, probability = model$outcome == "binary",
     num.trees = options$num_trees, mtry = options$mtry, min.node.size = options$min_node_size,
-    max.depth = options$max_depth, case.weights = data$.weights, respect.unordered.factors = "order",
-    importance = importance, oob.error = importance != "none", num.threads = 1, verbose = FALSE
+    max.depth = options$max_depth, splitrule = options$split_rule, case.weights = data$.weights,
+    respect.unordered.factors = "order", importance = importance, oob.error = importance != "none",
+    num.threads = 1, verbose = FALSE
   )
   predictor <- list(blueprint = blueprint, forest = fit$forest)
   if (model$outcome == "survival") {

@@ -1,6 +1,6 @@
 """Random forests, by `ranger`."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -27,11 +27,14 @@ class Forest(Kind):
     mtry: int | None = Field(None, ge=1)
     min_node_size: int | None = Field(None, ge=1)
     max_depth: int | None = Field(None, ge=1)
+    split_rule: Literal["extratrees", "maxstat"] | None = None
     time_points: int | None = Field(None, ge=2)
 
     def settle(self, outcome: Outcome) -> Self:
         if outcome.type == "survival":
             return self.replace(time_points=self.time_points or _TIME_POINTS)
+        if outcome.type == "binary" and "maxstat" in self.tune.get("split_rule", (self.split_rule,)):
+            raise InputError(f'Model "{self.name}": split_rule = "maxstat" is not for a binary outcome.')
         if self.time_points:
             raise InputError(
                 f'Model "{self.name}": time_points is for a survival outcome, and this one is {outcome.type}.'

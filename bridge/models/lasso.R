@@ -1,8 +1,9 @@
 # The penalty is found at glmnet's default tolerance, and the coefficients there are solved to a tight one. Along the
 # whole path that would cost several times more, and often fail to converge at its far end.
 
-# The tolerance bounds a squared step, so 1e-14 leaves correlated terms about 1e-6 from the optimum.
-lasso_tolerance <- c(gaussian = 1e-18, binomial = 1e-18, cox = 1e-14)
+# A tolerance bounds a squared step, so 1e-14 leaves correlated terms about 1e-6 from the optimum. Nearly collinear
+# terms can put it out of reach, and then the next is tried.
+lasso_tolerances <- c(1e-18, 1e-14, 1e-10)
 most_listed_terms <- 50
 
 kinds$lasso <- list(
@@ -101,11 +102,16 @@ lasso_problem <- function(model, design, data) {
 
 # The intercept, where there is one, and the coefficients. Larger penalties lead up to it, as glmnet needs warm starts.
 solve_lasso <- function(model, problem, penalty) {
-  precision <- list(thresh = lasso_tolerance[[model$family]], maxit = 1e6)
   penalties <- unique(penalty * 2^(4:0))
-  arguments <- c(problem, list(lambda = penalties), if (model$is_recent) list(control = precision) else precision)
-  fit <- call_glmnet(quote(glmnet::glmnet), arguments)
-  if (fit$jerr != 0 || length(fit$lambda) < length(penalties)) stop("glmnet did not converge at the chosen lambda")
+  for (tolerance in if (model$family == "cox") lasso_tolerances[-1] else lasso_tolerances) {
+    precision <- list(thresh = tolerance, maxit = 1e6)
+    arguments <- c(problem, list(lambda = penalties), if (model$is_recent) list(control = precision) else precision)
+    fit <- suppressWarnings(call_glmnet(quote(glmnet::glmnet), arguments))
+    has_converged <- fit$jerr == 0 && length(fit$lambda) == length(penalties)
+    if (has_converged) break
+  }
+  if (!has_converged) stop("glmnet did not converge at the chosen lambda")
+  if (tolerance == max(lasso_tolerances)) warning("glmnet converged only at thresh = 1e-10, so the coefficients are inexact")
   slopes <- fit$beta[, length(penalties)]
   # At the very penalty where a term enters, rounding alone decides whether it has.
   entered <- which(slopes != 0)

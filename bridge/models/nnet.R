@@ -11,7 +11,7 @@ kinds$nnet <- list(
     inputs <- ncol(build_design(learn_blueprint(model$right, data, intercept = FALSE), data)$x)
     weights <- (inputs + 2) * model$options$size + 1
     if (weights > most_net_weights) {
-      stop("the net would have ", weights, " weights, and the limit is ", most_net_weights, ". Use fewer terms or a smaller size.")
+      stop("the net would have ", weights, " weights, and the limit is ", most_net_weights, ". Use a smaller size.")
     }
   },
   fit = function(model, data, horizons) {

@@ -8,7 +8,7 @@ robust_passes <- 4
 kinds$robust_cox <- list(
   bind = function(model) {
     refuse_features(model, c("offset", "strata"))
-    if (length(model$right$columns) > most_columns) stop("it has over ", most_columns, " columns, which calls for the lasso.")
+    if (length(model$right$columns) > most_columns) stop("its ", length(model$right$columns), " columns call for the lasso.")
   },
   fit = function(model, data, horizons) {
     require_events(model, data)

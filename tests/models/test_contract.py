@@ -102,6 +102,23 @@ def test_a_feature_is_used_or_refused_by_name(kind, feature):
         assert not np.allclose(found.iloc[:, -1], predictions("x + z").iloc[:, -1])
 
 
+def test_awkward_columns_under_the_bootstrap_and_external_validation(outcome):
+    data = patients(150).rename(columns={"x": "年龄 (岁)", "group": "tumour stage"})
+    data["high"], data["grade"] = data["z"] > 3, pd.cut(data["z"], 3, labels=["low", "mid", "top"])
+    right = "`年龄 (岁)` + `tumour stage` + high + grade"
+    models = every_kind(outcome, right) | {
+        "free": model_of("lasso", outcome, right, unpenalised="tumour stage", lambda_=9)
+    }
+    validation = [fb.external(column="centre", values=["east"]), fb.bootstrap(replicates=3, method=".632+")]
+    result = run(data, outcome, models, validation)
+    assert min(values(result, "c_index")[:-1]) > 0.55 and None not in values(result, "c_index", "bootstrap")
+    assert result.findings.models[-1].kept_terms == ["`tumour stage`b", "`tumour stage`c"]
+    external = result.predictions("external")
+    for name in models:
+        expected = result.predict(data[data["centre"] == "east"], name)["prediction"]
+        np.testing.assert_allclose(external[external["model"] == name].iloc[:, -1], expected, equal_nan=False)
+
+
 def test_no_risk_is_given_past_the_training_follow_up():
     data = patients(120)
     data.loc[0, ["time", "status"]] = 30, 0

@@ -43,16 +43,18 @@ def test_binary_outcome_gives_the_probability_of_the_stated_event():
 
 
 def test_survival_outcome_equals_ranger_on_all_times_and_on_a_grid():
-    data, formula = patients(), "Surv(time, status) ~ x + z + exposure"
+    data, formula = patients(), "Surv(time, status) ~ x + z + group"
     models = {"all": fb.forest(formula, num_trees=40), "grid": fb.forest(formula, num_trees=40, time_points=10)}
+    models["quick"] = fb.forest(formula, num_trees=40, split_rule="extratrees")
     fit = """function(t, new, seed) {
-      found <- predict(forest(t[c("x", "z", "exposure")], Surv(t$time, t$status), seed, time.interest = POINTS), new)
+      found <- predict(forest(inputs(t), Surv(t$time, t$status), seed, OPTION), new)
       1 - found$survival[, findInterval(3.1, found$unique.death.times)]
     }"""
     result = fb.compare(data, models, fb.holdout(), horizon=3.1)
-    fits = {"all": fit.replace("POINTS", "NULL"), "grid": fit.replace("POINTS", "10")}
+    options = {"all": "mtry = NULL", "grid": "time.interest = 10", "quick": "splitrule = 'extratrees'"}
+    fits = {name: fit.replace("OPTION", option) for name, option in options.items()}
     assert_equal_to_r(result, data, fits, tolerance=1e-12, before=FOREST)
-    assert ["note_forest_time_grid" in note_codes(result, name) for name in models] == [False, True]
+    assert ["note_forest_time_grid" in note_codes(result, name) for name in models] == [False, True, False]
 
 
 @pytest.mark.parametrize(
@@ -60,6 +62,7 @@ def test_survival_outcome_equals_ranger_on_all_times_and_on_a_grid():
     [
         (fb.forest("y ~ x * z"), "x:z.*interaction"),
         (fb.forest("y ~ x + poly(z, 2)", mtry=[1, 4]), "3 predictors, fewer than mtry = 4"),
+        (fb.forest("sick ~ x", split_rule="maxstat"), "not for a binary outcome"),
         (fb.forest("y ~ x", time_points=5), "time_points is for a survival outcome"),
     ],
 )

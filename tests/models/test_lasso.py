@@ -99,6 +99,15 @@ def test_no_penalty_gives_the_ordinary_regression_and_its_criteria(data, formula
     assert all(each.se is None and each.p_value is None for each in lasso.coefficients)
 
 
+def test_nearly_collinear_terms_still_get_a_fit():
+    data = patients().assign(
+        near=lambda rows: rows["x"] + 1e-3 * rows["exposure"], age=lambda rows: 40 + 10 * rows["z"]
+    )
+    models = {"lasso": fb.lasso("y ~ x + near + poly(age, 4, raw = TRUE)", lambda_=1e-5), "lm": "y ~ x + z"}
+    lasso, lm = values(fb.compare(data, models, fb.holdout()), "mse", "apparent")
+    assert 0.9 * lm < lasso <= lm
+
+
 def test_an_empty_model_predicts_one_risk_for_all():
     data = patients()
     result = fb.compare(data, fb.lasso(SURVIVAL + "x + z", lambda_=10), fb.kfold(k=3))
@@ -145,7 +154,10 @@ def test_20000_columns_for_the_lasso_and_a_forest(tmp_path):
     rng = np.random.default_rng(0)
     data = pd.DataFrame(rng.normal(size=(300, 20_000))).add_prefix("gene")
     data = data.assign(y=3 * data["gene7"] + rng.normal(size=300))
-    models = {"lasso": fb.lasso("y ~ .", inner_folds=3), "forest": fb.forest("y ~ .", num_trees=50, mtry=2000)}
+    models = {
+        "lasso": fb.lasso("y ~ .", inner_folds=3),
+        "forest": fb.forest("y ~ .", num_trees=10, mtry=5000, max_depth=2),
+    }
     result = fb.compare(data, models, fb.holdout(), metrics=["mse"])
     lasso, forest = result.findings.models
     assert [each.term for each in lasso.coefficients] == ["(Intercept)", *lasso.kept_terms]
