@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is immediate."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -49,6 +51,9 @@ def main() -> None:
     debug = len(arguments) < len(sys.argv) - 1
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # Importing makes a million objects that never become garbage. Looking through them often, and at exit, is waste.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="foldbridge")
     except Exception as error:

@@ -140,7 +140,7 @@ def show_crosscheck(result: "Result", against: str) -> "CrossChecked":
 def _start_r() -> None:
     from ..r import pool
 
-    pool.warm()
+    pool.warm("foldbridge.evaluate.validation")
 
 
 def _warm_up_report(language: str) -> None:

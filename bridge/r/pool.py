@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import Any, ParamSpec, TypeVar
 
 import loky
@@ -50,11 +51,12 @@ def in_worker() -> bool:
     return _in_worker
 
 
-def warm() -> None:
-    """Starts a worker now, so that R loads while the caller is still importing."""
+def warm(*modules: str) -> None:
+    """Starts a worker now, so that R and these modules load there while the caller is still importing."""
     if not _idle and not _in_worker:
         with suppress(FoldbridgeError):  # reported once R is needed
             _idle.append(start_lane())
+            _idle[-1].submit(_import, modules)
 
 
 def start_lane() -> Executor:
@@ -126,6 +128,11 @@ def _leave_with(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)
+
+
+def _import(modules: tuple[str, ...]) -> None:
+    for module in modules:
+        import_module(module)
 
 
 def _start_r() -> None:
