@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the truth: the final model's performance on 30,000 new rows.
 
-Arguments: the number of simulated studies (400), then any of lm, glm and coxph.
+Arguments: the number of simulated studies (300), then any of lm, glm and coxph.
 """
 
 import sys
@@ -8,15 +8,19 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-import numpy as np
-
 import foldbridge as fb
-from foldbridge.r.pool import cores
+import numpy as np
+import pandas as pd
+from foldbridge.core.predictions import Predictions
+from foldbridge.metrics import METRICS as ALL_METRICS
+from foldbridge.metrics.truth import Truth, measures_of
+from foldbridge.r import pool
 
 from .measure import print_row
 from .simulated import cohort, formula
 
-ROWS, COLUMNS, POPULATION = 300, 6, 30_000
+ROWS, COLUMNS, POPULATION, HORIZON = 300, 6, 30_000, 1000
+OUTCOMES = {"lm": ("continuous", "y"), "glm": ("binary", "sick"), "coxph": ("survival", "status")}
 METRICS = {
     "lm": ["mse", "c_index", "calibration_slope", "r2"],
     "glm": ["brier", "c_index", "calibration_slope", "oe_ratio", "ici"],
@@ -36,25 +40,40 @@ def one_study(kind: str, seed: int) -> dict[tuple[str, str], bool]:
     ]
     data = cohort(ROWS, COLUMNS, seed)
     models = {"small": formula(kind, COLUMNS - 1), "large": formula(kind, COLUMNS)}
-    options = {"seed": seed, "jobs": 1, "metrics": METRICS[kind]} | ({"horizon": 1000} if kind == "coxph" else {})
-    found = fb.compare(data, models, schemes, **options)
-    population = fb.external(source=cohort(POPULATION, COLUMNS, 2 * 10**6 + seed))
-    true = fb.compare(data, models, population, interval_replicates=50, **options)
+    options = {"seed": seed, "jobs": 1} | ({"horizon": HORIZON} if kind == "coxph" else {})
+    alone = fb.compare(data, {"large": models["large"]}, schemes, metrics=METRICS[kind], **options)
+    paired = fb.compare(data, models, schemes, metrics=METRICS[kind][:2], **options)
+    population = cohort(POPULATION, COLUMNS, 2 * 10**6 + seed)
+    small, large = (true_values(paired, name, kind, population) for name in models)
     covered = {}
-    for table, label in (("estimates", "{}"), ("differences", "Δ {}")):
-        rows = "model == 'large' and validation != 'apparent'"
-        truth = getattr(true, table).query(rows).set_index("metric")["value"]
-        for each in getattr(found, table).query(rows).dropna(subset="lower").itertuples():
-            if table == "estimates" or each.metric in METRICS[kind][:2]:
-                covered[each.validation, label.format(each.metric)] = each.lower <= truth[each.metric] <= each.upper
+    for each in alone.estimates.query("validation != 'apparent'").dropna(subset="lower").itertuples():
+        covered[each.validation, each.metric] = each.lower <= large[each.metric] <= each.upper
+    for each in paired.differences.dropna(subset="lower").itertuples():
+        covered[each.validation, f"Δ {each.metric}"] = (
+            each.lower <= large[each.metric] - small[each.metric] <= each.upper
+        )
     return covered
 
 
+def true_values(result: fb.Result, model: str, kind: str, population: pd.DataFrame) -> dict[str, float]:
+    task, outcome = OUTCOMES[kind]
+    time = population["time"].to_numpy() if task == "survival" else None
+    truth = Truth(task, population[outcome].to_numpy(float), time, None)
+    predicted = result.predict(population, model)["prediction"].to_numpy()
+    predictions = Predictions(np.column_stack([predicted, predicted]))
+    names = METRICS[kind] if model == "large" else METRICS[kind][:2]
+    measures = measures_of([ALL_METRICS[name] for name in names], [HORIZON] * (time is not None), ())
+    with pool.lane() as lane:
+        return {
+            each.metric.name: lane.submit(each.value, truth.sample(each, predictions)).result() for each in measures
+        }
+
+
 def main() -> None:
-    studies = int(sys.argv[1]) if len(sys.argv) > 1 else 400
+    studies = int(sys.argv[1]) if len(sys.argv) > 1 else 300
     for kind in sys.argv[2:] or METRICS:
         covered = defaultdict(list)
-        with ThreadPoolExecutor(cores()) as threads:
+        with ThreadPoolExecutor(pool.cores()) as threads:
             for study in threads.map(partial(one_study, kind), range(1, studies + 1)):
                 for key, holds in study.items():
                     covered[key].append(holds)

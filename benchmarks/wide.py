@@ -10,11 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import foldbridge as fb
 import numpy as np
 import pandas as pd
 import pyreadstat
-
-import foldbridge as fb
 from foldbridge.metrics import METRICS
 
 from .measure import print_row, run_quietly, seconds, shown

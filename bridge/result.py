@@ -13,7 +13,7 @@ from .core.record import Record
 from .core.result import Findings
 from .core.result.crosscheck import CrossCheck
 from .output.folder import RESULTS, staged
-from .output.run_files import parse_formats, write_documents, write_results
+from .output.run_files import holds_run_of, parse_formats, write_documents, write_results
 from .output.stored import read_record
 
 # Rendering stored results needs neither pandas nor the models, so those load where they are used.
@@ -179,7 +179,9 @@ class CrossChecked(Result):
     def save_crosscheck(self, folder: Where, *, templates: Where | None = None) -> None:
         """Writes all that `foldbridge crosscheck` writes."""
         with staged(Path(folder), self.evaluation.setup.study.files if self.evaluation else ()) as stage:
-            write_results(self.findings, stage)
+            # A run of the same study may be there, and new results would retire its report and models.
+            if not holds_run_of(Path(folder), self.findings):
+                write_results(self.findings, stage)
             (stage / "crosscheck.json").write_text(self.crosscheck.model_dump_json(indent=1) + "\n", encoding="utf-8")
             report.write_crosscheck_report(self.findings, stage / "crosscheck.pdf", templates=_path(templates))
 

@@ -7,6 +7,7 @@ from ..core.errors import InputError, suggest
 from ..core.result import Findings
 from ..report import FIGURE_FORMATS, REPORT_FORMATS, write_figures, write_reports, write_tables
 from .folder import RESULTS, check_writable
+from .stored import read_record
 
 FORMATS = (*REPORT_FORMATS, "json")
 
@@ -30,6 +31,17 @@ def check_request(
     if templates and not templates.is_dir():
         raise InputError(f"The templates folder {templates} was not found.")
     return parse_formats(formats)
+
+
+def holds_run_of(folder: Path, findings: Findings) -> bool:
+    """Whether the folder has a report of these results, whatever cross-check either has."""
+    if not (folder / "tables").is_dir():
+        return False
+    try:
+        stored = read_record(Findings, folder / RESULTS)
+    except InputError:
+        return False
+    return stored.model_dump_json(exclude={"crosscheck"}) == findings.model_dump_json(exclude={"crosscheck"})
 
 
 def write_results(findings: Findings, folder: Path) -> None:

@@ -1,7 +1,5 @@
 """WeasyPrint needs the Pango library, which pip cannot install."""
 
-import io
-from contextlib import redirect_stdout
 from importlib import import_module
 
 from ..core.errors import MissingDependencyError
@@ -9,8 +7,7 @@ from ..core.errors import MissingDependencyError
 
 def require_pango() -> None:
     try:
-        with redirect_stdout(io.StringIO()):  # it prints advice of its own
-            import_module("weasyprint")
+        import_module("weasyprint")
     except OSError as error:
         raise MissingDependencyError(
             "A PDF needs the Pango library, which was not found. Run `apt install libpango-1.0-0 libpangoft2-1.0-0 "

@@ -40,6 +40,14 @@ def test_a_file_that_foldbridge_did_not_write_is_never_replaced(tmp_path, name):
     assert listing(tmp_path) == {name} and (tmp_path / name).read_text() == "mine"
 
 
+def test_a_cross_check_leaves_the_run_beside_it(tmp_path):
+    result = fb.compare(DATA, "y ~ x", fb.holdout(), metrics="mse")
+    result.save(tmp_path, "html")
+    before = listing(tmp_path)
+    fb.crosscheck(result, out=tmp_path)
+    assert listing(tmp_path) == before | {"crosscheck.json", "crosscheck.pdf"}
+
+
 def test_an_input_is_never_overwritten(tmp_path):
     source = tmp_path / "rows" / "analysis.csv"
     source.parent.mkdir()
