@@ -23,6 +23,7 @@ from .simulated import cohort, formula
 
 PEERS_R = Path(__file__).with_suffix(".R")
 LOGISTIC = "default ~ balance + income + student"
+UNPENALISED = LogisticRegression(alpha=0)
 COX = "Surv(dtime, death) ~ age + meno + size + grade + nodes + pgr + er + hormon + chemo"
 
 
@@ -58,7 +59,7 @@ def workloads(folder: Path) -> list[Workload]:
             )
 
     def logistic(x: Any, y: Any, cv: Any) -> Callable[[], Any]:
-        return partial(cross_val_score, LogisticRegression(C=np.inf), x, y.to_numpy(), cv=cv, scoring="neg_brier_score")
+        return partial(cross_val_score, UNPENALISED, x, y.to_numpy(), cv=cv, scoring="neg_brier_score")
 
     def lifelines(data: pd.DataFrame, time: str, event: str, repeats: int) -> None:
         for _ in range(repeats):

@@ -13,7 +13,7 @@ from .core.record import Record
 from .core.result import Findings
 from .core.result.crosscheck import CrossCheck
 from .output.folder import RESULTS, staged
-from .output.run_files import holds_run_of, parse_formats, write_documents, write_results
+from .output.run_files import holds_results, parse_formats, write_documents, write_results
 from .output.stored import read_record
 
 # Rendering stored results needs neither pandas nor the models, so those load where they are used.
@@ -102,6 +102,8 @@ class Result:
         templates: Where | None = None,
     ) -> None:
         """Writes the reports, their tables as CSV and, given an image format, their figures."""
+        if Path(folder, RESULTS).exists() and not holds_results(Path(folder), self.findings):
+            raise InputError(f"{folder} holds another run's results. Choose another folder for this report.")
         with staged(Path(folder)) as stage:
             write_documents(
                 self.findings,
@@ -180,7 +182,7 @@ class CrossChecked(Result):
         """Writes all that `foldbridge crosscheck` writes."""
         with staged(Path(folder), self.evaluation.setup.study.files if self.evaluation else ()) as stage:
             # A run of the same study may be there, and new results would retire its report and models.
-            if not holds_run_of(Path(folder), self.findings):
+            if not (Path(folder, "tables").is_dir() and holds_results(Path(folder), self.findings)):
                 write_results(self.findings, stage)
             (stage / "crosscheck.json").write_text(self.crosscheck.model_dump_json(indent=1) + "\n", encoding="utf-8")
             report.write_crosscheck_report(self.findings, stage / "crosscheck.pdf", templates=_path(templates))

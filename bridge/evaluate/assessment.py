@@ -46,6 +46,7 @@ class Scored:
     differences: list[Difference] = field(default_factory=list)
     centre_summaries: list[CentreSummary] = field(default_factory=list)
     curves: list[Curves] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)
     unscored_rows: int = 0
 
     def add(self, other: "Scored") -> None:
@@ -96,12 +97,8 @@ def on_one_scale(brief: Brief, metric: str, *models: str) -> bool:
         return len({brief.models[model].deviance_family for model in models}) <= 1
     if metric != "cv_deviance":
         return True
-    scales = set()
-    for model in models:
-        if ties := brief.models[model].partial_likelihood_ties:
-            strata = brief.engines[model].strata(brief.context.dataset)
-            scales.add((ties, None if strata is None else strata.tobytes()))
-    return len(scales) <= 1
+    ties = {model: brief.models[model].partial_likelihood_ties for model in models}
+    return len({(method, brief.strata_key(model)) for model, method in ties.items() if method}) <= 1
 
 
 def _identity(validation: str, model: str, measure: Measure) -> dict[str, Any]:

@@ -28,6 +28,7 @@ class Brief:
     seed: int
     interval_replicates: int
     quick: bool
+    id_column: str | None
 
     @property
     def packages(self) -> list[str]:
@@ -53,6 +54,11 @@ class Brief:
         """`from_splits` includes the one metric that needs a fit's training rows as well as its test rows."""
         metrics = [METRICS[name] for name in self.metrics if from_splits or name != "cv_deviance"]
         return measures_of(metrics, self.horizons if horizons is None else horizons, self.thresholds)
+
+    def strata_key(self, model: str) -> bytes:
+        """Only in a worker. The same for models with the same strata, and empty for one with none."""
+        strata = self.engines[model].strata(self.context.dataset)
+        return b"" if strata is None else strata.tobytes()
 
     def fit_seed(self, model: str, split: tuple[int, int] | None = None) -> int:
         """From the study's seed, the model's name and the repeat and fold, so no other model or worker moves it."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..core.messages import Message, message
 from ..core.result.data import BaselineTable
-from ..core.result.estimates import ValidationSummary, Verdict
+from ..core.result.estimates import Estimate, ValidationSummary, Verdict
 from ..core.result.models import ModelSummary
 from ..models.engine import FinalFit
 from .brief import Brief
@@ -14,7 +14,7 @@ from .validation import Validated
 
 FEWEST_EVENTS_PER_PARAMETER = 10
 MARKED_DIFFERENCE = 0.25
-_CHANCE_ERRORS = 2.58  # a difference within this many standard errors of 0 is put down to chance
+FEWEST_TEST_EVENTS = 10
 
 
 def fit_cautions(finals: dict[str, FinalFit], validated: list[Validated]) -> Iterator[Message]:
@@ -54,12 +54,13 @@ def model_cautions(brief: Brief, models: list[ModelSummary], stratified: list[st
         if tests.get("GLOBAL", 1) < 0.05:
             shown = "< 0.001" if tests["GLOBAL"] < 0.001 else f"= {tests['GLOBAL']:.3f}"
             yield message("hazards_not_proportional", model=model.name, p_value=shown)
-    if 0 < len(stratified) < len(models) and "c_index" in brief.metrics:
+    if stratified and "c_index" in brief.metrics:
         yield message("concordance_within_strata", serious=True, names=stratified)
 
 
 def validation_cautions(brief: Brief, summary: ValidationSummary, validated: Validated) -> Iterator[Message]:
     name = summary.name
+    yield from validated.scored.warnings
     if (share := summary.training_rows / brief.population.rows) < 0.5 - 0.5 / brief.population.size:
         yield message("small_training_share", validation=name, share=share)
     for model, why in validated.withheld.items():
@@ -91,16 +92,35 @@ def validation_cautions(brief: Brief, summary: ValidationSummary, validated: Val
 
 
 def difference_cautions(validation: str, table: BaselineTable, labels: dict[str, str]) -> Iterator[Message]:
-    """Where the cohorts of one validation differ markedly, and by more than chance."""
+    """Where the cohorts of one validation differ markedly, and by more than chance, or the test one has few events."""
     smallest = min(cohort.rows for cohort in table.cohorts)
-    chance = _CHANCE_ERRORS * (1 / smallest + 1 / (sum(cohort.rows for cohort in table.cohorts) - smallest)) ** 0.5
-    marked = {row.column: row.smd for row in table.rows if row.smd and row.smd > max(MARKED_DIFFERENCE, chance)}
+    se = (1 / smallest + 1 / (sum(cohort.rows for cohort in table.cohorts) - smallest)) ** 0.5
+    # Nearly the root of chi-squared's 99th percentile: a factor with many levels differs more by chance.
+    chance = {row.column: se * (1.6 + max(len(row.levels) - 1, 1) ** 0.5) for row in table.rows}
+    marked = {
+        row.column: row.smd for row in table.rows if row.smd and row.smd > max(MARKED_DIFFERENCE, chance[row.column])
+    }
+    (outcome,) = [row for row in table.rows if row.column == ".y"]
+    if (
+        outcome.levels
+        and table.cohorts[-1].role != "centre"
+        and (events := outcome.cells[-1].counts[1]) < FEWEST_TEST_EVENTS
+    ):
+        yield message("few_test_events", serious=True, validation=validation, count=events)
     if marked:
         names = [labels.get(column, column) for column in sorted(marked, key=marked.__getitem__, reverse=True)]
         yield message("cohorts_differ", validation=validation, names=names, largest=max(marked.values()))
 
 
-def verdict_cautions(verdict: Verdict, *, ranked: bool) -> Iterator[Message]:
+def verdict_cautions(verdict: Verdict, estimates: list[Estimate], *, ranked: bool) -> Iterator[Message]:
+    deciding = (verdict.validation, verdict.metric, verdict.horizon, None)
+    for each in estimates:
+        if (
+            each.why
+            and each.why.code == "not_finite"
+            and (each.validation, each.metric, each.horizon, each.group) == deciding
+        ):
+            yield message("not_selectable", serious=True, model=each.model, metric=each.metric)
     if verdict.leader is None:
         code = "nothing_selected" if ranked else "selection_scales_differ"
         yield message(code, serious=True, validation=verdict.validation, metric=verdict.metric)

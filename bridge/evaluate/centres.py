@@ -6,26 +6,35 @@ from collections import defaultdict
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.messages import Message, message
 from ..core.result.estimates import CentreSummary, Estimate
 from ..metrics import METRICS
 from ..metrics.base import Scale
 from ..r.draws import chi_squared_tail, critical_value
 from .spreads import from_scale, to_scale
 
+_MOST_EXTREME_SHARE = 0.1
 
-def summarise_centres(estimates: list[Estimate]) -> list[CentreSummary]:
+
+def summarise_centres(estimates: list[Estimate]) -> tuple[list[CentreSummary], list[Message]]:
     """For each metric with a scale on which it is near normal: logit C, log O/E and the slope."""
-    grouped: dict[tuple[str, str, str, float | None, Scale], list[tuple[float, float]]] = defaultdict(list)
+    grouped: dict[tuple[str, str, str, float | None, Scale], list[Estimate]] = defaultdict(list)
     for each in estimates:
-        scale = METRICS[each.metric].scale
-        if scale and each.value is not None and each.se and not math.isnan(scaled := to_scale(each.value, scale)):
-            slope = {"identity": 1, "log": each.value, "logit": each.value * (1 - each.value)}[scale]
-            grouped[each.validation, each.model, each.metric, each.horizon, scale].append((scaled, each.se / slope))
-    summaries = []
+        if (scale := METRICS[each.metric].scale) and each.value is not None:
+            grouped[each.validation, each.model, each.metric, each.horizon, scale].append(each)
+    summaries, warnings = [], {}
     for (validation, model, metric, horizon, scale), centres in grouped.items():
-        if len(centres) > 1:
-            values, errors = np.array(centres).T
-            on_scale, heterogeneity = random_effects(values, errors**2)
+        scaled = {each.group or "": _on_scale(each, scale) for each in centres}
+        usable = np.array([each for each in scaled.values() if not np.isnan(each).any()])
+        if left_out := [name for name, each in scaled.items() if np.isnan(each).any()]:
+            # A centre with no event has no log O/E, and leaving out many such would bias the summary.
+            biased = sum(math.isnan(each[0]) for each in scaled.values()) > _MOST_EXTREME_SHARE * len(scaled)
+            code = "centre_summary_withheld" if biased else "centres_left_out"
+            warnings[code, metric, *left_out] = message(code, validation=validation, metric=metric, names=left_out)
+            if biased:
+                continue
+        if len(usable) > 1:
+            on_scale, heterogeneity = random_effects(usable[:, 0], usable[:, 1] ** 2)
             summaries.append(
                 CentreSummary.model_validate(
                     {"validation": validation, "model": model, "metric": metric, "horizon": horizon, "scale": scale}
@@ -33,7 +42,14 @@ def summarise_centres(estimates: list[Estimate]) -> list[CentreSummary]:
                     | heterogeneity
                 )
             )
-    return summaries
+    return summaries, list(warnings.values())
+
+
+def _on_scale(estimate: Estimate, scale: Scale) -> tuple[float, float]:
+    """The value and its standard error; NaN where there is none."""
+    value = estimate.value or 0
+    slope = {"identity": 1, "log": value, "logit": value * (1 - value)}[scale]
+    return to_scale(value, scale), estimate.se / slope if estimate.se and slope else math.nan
 
 
 def random_effects(values: Floats, variances: Floats) -> tuple[dict[str, float], dict[str, float]]:

@@ -22,6 +22,9 @@ def summarise_models(
             each.setdefault("criteria_reason", message("no_likelihood"))
         elif "likelihood" in each and model.weights:
             each["likelihood"] += f", weighted by {model.weights}"
+        if brief.population.size < brief.population.rows:
+            clustered = bool(model.cluster_column) or "cluster(" in brief.formulas[name].right
+            _allow_for_ids(each, by_id=brief.id_column in columns[name], clustered=clustered)
     _rank_criteria([each for each in details.values() if "likelihood" in each])
     return [
         ModelSummary(
@@ -34,6 +37,15 @@ def summarise_models(
         )
         for name, model in brief.models.items()
     ]
+
+
+def _allow_for_ids(details: dict[str, Any], *, by_id: bool, clustered: bool) -> None:
+    """Rows of one id are not independent, unless the model is stratified by it; and then its strata are the ids."""
+    if by_id:
+        details["baseline_survival"] = []
+    elif not clustered and details.get("coefficient_interval"):
+        reason, withheld = {"reason": message("rows_not_independent")}, dict.fromkeys(("lower", "upper", "p_value"))
+        details["coefficients"] = [reason | row | withheld for row in details["coefficients"]]
 
 
 def _rank_criteria(details: list[dict[str, Any]]) -> None:

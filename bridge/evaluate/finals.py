@@ -22,12 +22,12 @@ def fit_finals(brief: Brief, *, models: Sequence[str], horizons: Sequence[float]
 
 
 def survey(brief: Brief) -> tuple[dict[str, tuple[str, ...]], dict[str, bool], list[str], dict[str, str]]:
-    """The columns that each model reads, which metrics can rank the models, the stratified models, and R's versions."""
-    engines = brief.engines
+    """The columns that each model reads, which metrics can rank the models, the odd strata, and R's versions."""
+    engines, strata = brief.engines, {name: brief.strata_key(name) for name in brief.models}
     return (
         {name: engine.columns for name, engine in engines.items()},
         {metric: on_one_scale(brief, metric, *engines) for metric in brief.metrics},
-        [name for name, engine in engines.items() if engine.strata(brief.context.dataset) is not None],
+        [name for name, codes in strata.items() if codes] if len(set(strata.values())) > 1 else [],
         session.versions(brief.packages),
     )
 

@@ -11,6 +11,7 @@ from ..core.result.estimates import Centre, ValidationSummary
 from ..data.baseline import baseline_table
 from ..data.rows import subset
 from ..schemes import Bootstrap, External, Holdout, LeaveCentreOut
+from .by_split import SMALL_FOLD
 from .setup import Setup
 from .validation import Validated
 
@@ -48,7 +49,9 @@ def summarise_validation(setup: Setup, validated: Validated) -> ValidationSummar
         labels, y = plan[0].labels, development.outcome.y
         events = np.bincount(labels, y).astype(int).tolist() if setup.brief.population.has_event else [None] * splits
         sizes = zip(scheme.group_labels(setup.brief.population), np.bincount(labels).tolist(), events, strict=True)
-        centres = [Centre(name=label, rows=size, events=count) for label, size, count in sizes]
+        centres = [
+            Centre(name=label, rows=size, events=count if size >= SMALL_FOLD else None) for label, size, count in sizes
+        ]
     return ValidationSummary.model_validate(
         summary
         | {"name": name, "scheme": scheme.scheme, "options": options, "splits": splits, "centres": centres}
@@ -60,13 +63,18 @@ def baseline_tables(setup: Setup, validated: list[Validated], lane: Executor) ->
     """By validation, for those with cohorts to compare; or else one table of all rows, under None."""
     development = setup.data.development
     predictors = list(dict.fromkeys(column for formula in setup.data.formulas.values() for column in formula.columns))
-    ids = {each.name for each in setup.data.summary.columns if each.role == "id"}
     cohorts: dict[str | None, list[tuple[Cohort, Dataset]]] = {
-        each.scheme.label: found for each in validated if (found := _cohorts(setup, each))
+        # The summary of a handful of rows would be those rows' own values.
+        each.scheme.label: found
+        for each in validated
+        if len(found := [cohort for cohort in _cohorts(setup, each) if cohort[0].rows >= SMALL_FOLD]) > 1
     }
     return {
         name: baseline_table(
-            each, [key for key in predictors if key not in ids], setup.study.settings.report.p_values, lane
+            each,
+            [key for key in predictors if key != setup.brief.id_column],
+            setup.study.settings.report.p_values,
+            lane,
         )
         for name, each in (
             cohorts or {None: [(Cohort(role="development", rows=len(development)), development)]}

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..metrics.base import Sample, UndefinedError
+from ..metrics.censoring import status_at_horizon
 from ..metrics.truth import Measure
 from ..r import draws
 from ..schemes.base import FixedInterval
@@ -19,6 +20,7 @@ from .spreads import OverReplicates, OverRows, Spread, Wald
 # A larger set is resampled m out of n, and the spread rescaled, so that an interval's cost stays bounded.
 _ENOUGH_ROWS = 2000
 _ENOUGH_EVENTS = 200
+_FEWEST_CASES = 5
 _DRAWS_AT_ONCE = 1_000_000
 
 
@@ -42,7 +44,9 @@ def assess_pooled(
     if fixed == "closed_form":
         ids = None if cohort.ids is None else renumber(cohort.ids[cohort.rows(0, measure.column)])
         spreads = {model: _closed_form(measure, samples[model][0], ids) for model in values}
-    if resampled := {model: found for model, found in values.items() if spreads.get(model) is None}:
+    if fixed and values and _too_few_to_rank(measure, samples[models[0]][0]):
+        spreads = dict.fromkeys(values)
+    elif resampled := {model: found for model, found in values.items() if spreads.get(model) is None}:
         spreads |= _row_bootstrap(brief, cohort, measure, samples, resampled, in_full=fixed == "bootstrap")
     return assessments | {model: Assessment.of(float(np.nanmean(values[model])), spreads[model]) for model in values}
 
@@ -55,6 +59,14 @@ def _values(measure: Measure, samples: list[Sample]) -> tuple[Floats, str]:
         except UndefinedError as error:
             why = str(error)
     return values, why
+
+
+def _too_few_to_rank(measure: Measure, sample: Sample) -> bool:
+    """With a case or two, the variation between cases is all but missing from a rank metric's interval."""
+    if measure.metric.pooled or measure.metric.loss or sample.task not in ("binary", "survival"):
+        return False
+    cases = int((sample.y if measure.horizon is None else status_at_horizon(sample)[0]).sum())
+    return (cases if sample.task == "survival" else min(cases, len(sample.y) - cases)) < _FEWEST_CASES
 
 
 def _closed_form(measure: Measure, sample: Sample, ids: Ints | None) -> Spread | None:

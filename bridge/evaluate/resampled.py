@@ -12,8 +12,10 @@ from ..schemes import Bootstrap
 from .assessment import Assessment, Assessments, Scored, differences_of, estimates_of
 from .brief import Brief
 from .cohort import Cohort, Repeat
-from .spreads import OverReplicates
+from .spreads import OverReplicates, centred
 from .standing import Standing
+
+_MOST_OFFSET = 0.5  # in standard deviations of the replicates
 
 
 def score_bootstrap(
@@ -61,8 +63,9 @@ def _assess(
     # A fit's calibration on its own rows is perfect by construction, and a flexible model's every score nearly so.
     # Their spread says nothing, so the refits' test scores give the width instead.
     if flexible or metric.direction == "one" or metric.biased_by_noise:
-        spread = OverReplicates(tested - test_mean, "refit_bootstrap")
+        spread = OverReplicates(centred(tested), "refit_bootstrap")
     else:
         # Percentiles of the replicates' apparent values, shifted by the optimism (Noma et al. 2021).
-        spread = OverReplicates(trained - apparent, "shifted_bootstrap")
+        # A replicate overfits more than the sample does, which unchecked can carry the interval off its estimate.
+        spread = OverReplicates(centred(trained - apparent, _MOST_OFFSET), "shifted_bootstrap", centred(tested))
     return Assessment.of(value, spread, undefined_splits=undefined, optimism=apparent - value)

@@ -132,7 +132,7 @@ def _findings(
 ) -> Findings:
     brief, runs = setup.brief, list(validated.values())
     columns, ranked, stratified, r_versions = crew.ask(survey)
-    if 0 < len(stratified) < len(finals):
+    if stratified:
         ranked |= {name: False for name in ("c_index", "uno_c") if name in ranked and name != brief.select_by}
     models = summarise_models(brief, finals, columns)
     scored = Scored()
@@ -149,7 +149,7 @@ def _findings(
     labels = {each.name: each.label or each.name for each in setup.data.summary.columns}
     for key, column in {".y": outcome.column, ".time": outcome.time_column}.items():
         labels[key] = labels.get(column or "", outcome.response)
-    warnings = [*setup.warnings, *cautions.verdict_cautions(verdict, ranked=ranked[brief.select_by])]
+    warnings = [*setup.warnings, *cautions.verdict_cautions(verdict, comparable, ranked=ranked[brief.select_by])]
     warnings += [*cautions.fit_cautions(finals, runs), *cautions.model_cautions(brief, models, stratified)]
     for summary, each in zip(summaries, runs, strict=True):
         warnings += cautions.validation_cautions(brief, summary, each)
@@ -166,7 +166,7 @@ def _findings(
             )
             for name in brief.metrics
         ],
-        models=_completed(crew, models, finals, selected, validated[deciding]),
+        models=_completed(crew, models, finals, selected, validated[deciding], brief.id_column),
         validations=summaries,
         estimates=scored.estimates,
         differences=scored.differences,
@@ -183,10 +183,20 @@ def _findings(
 
 
 def _completed(
-    crew: Crew, models: list[ModelSummary], finals: dict[str, FinalFit], selected: str | None, deciding: Validated
+    crew: Crew,
+    models: list[ModelSummary],
+    finals: dict[str, FinalFit],
+    selected: str | None,
+    deciding: Validated,
+    id_column: str | None,
 ) -> list[ModelSummary]:
     """With what only the validation could tell: whose nomogram is wanted, and how often each term was kept."""
-    shown = {name: final.saved for name, final in finals.items() if final.saved and selected in (name, None)}
+    by_id = {each.name for each in models if id_column in each.predictors}  # its scales would name the ids
+    shown = {
+        name: final.saved
+        for name, final in finals.items()
+        if final.saved and selected in (name, None) and name not in by_id
+    }
     updates: dict[str, dict[str, Any]] = {name: {} for name in finals} | crew.ask(nomograms, shown)
     happenings = deciding.happenings
     for (name, term), count in sorted(happenings.kept.items(), key=lambda item: (-item[1], item[0])):

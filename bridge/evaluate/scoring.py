@@ -10,13 +10,14 @@ from ..core.dataset import Dataset
 from ..core.plan import UNTESTED, Draw, Plan
 from ..core.predictions import Predictions
 from ..core.result import APPARENT
+from ..metrics.pairs import ranks
 from ..metrics.partial_likelihood import CV_DEVIANCE
 from ..metrics.truth import Measure
 from ..schemes import LeaveCentreOut, Scheme
 from ..schemes.base import FixedInterval
 from .assessment import Assessment, Assessments, Scored, differences_of, estimates_of
 from .brief import Brief
-from .by_split import Averager
+from .by_split import SMALL_FOLD, Averager
 from .centres import summarise_centres
 from .cohort import Cohort, Repeat
 from .curves import curves_of
@@ -32,6 +33,7 @@ class HeldOut:
     predictions: list[dict[str, Predictions]]  # for each repeat
     failed: Mask  # by split
     deviances: dict[str, Floats]  # by split
+    final: dict[str, Floats]  # the final models' predictions, or enough of them to judge their ties
 
 
 def score_fixed(
@@ -62,6 +64,8 @@ def score_held_out(brief: Brief, scheme: Scheme, held_out: HeldOut, standing: St
     averager = Averager(cohort, scheme, held_out.plan, int(held_out.failed.sum()))
     scored = Scored(unscored_rows=cohort.unscored_rows())
     centres = _assess_centres(brief, cohort, scheme, scored) if isinstance(scheme, LeaveCentreOut) else []
+    pools = not isinstance(held_out.plan[0], Draw)  # each repeat of a hold-out is one split
+    jittered = {model: _spoilt_by_jitter(each) if pools else {} for model, each in held_out.final.items()}
 
     def assess(measure: Measure, models: list[str]) -> dict[str, Assessment]:
         if measure.metric is CV_DEVIANCE:
@@ -73,9 +77,12 @@ def score_held_out(brief: Brief, scheme: Scheme, held_out: HeldOut, standing: St
                 else Assessment.withheld("no_partial_likelihood")
                 for model in models
             }
-        # Each repeat of a hold-out is one split, so there is nothing to pool.
-        if scheme.fixed_interval or (measure.metric.pooled and not isinstance(held_out.plan[0], Draw)):
-            return assess_pooled(brief, cohort, measure, models, scheme.fixed_interval)
+        if scheme.fixed_interval or (measure.metric.pooled and pools):
+            spoilt = {model: why for model in models if (why := jittered[model].get(measure.metric.name))}
+            found = assess_pooled(
+                brief, cohort, measure, [each for each in models if each not in spoilt], scheme.fixed_interval
+            )
+            return found | {model: Assessment.withheld(why) for model, why in spoilt.items()}
         if centres:
             return {
                 model: _over_centres(averager, measure, [each[measure][model] for each in centres]) for model in models
@@ -85,8 +92,22 @@ def score_held_out(brief: Brief, scheme: Scheme, held_out: HeldOut, standing: St
     assessments = _for_each(cohort, brief.measures(from_splits=True), assess)
     scored.estimates[:0] = estimates_of(scheme.label, assessments)
     scored.differences = differences_of(brief, scheme.label, assessments)
-    scored.curves = [curves_of(brief, cohort, scheme.label, brief.horizons, can_rank=scheme.ranks_within_folds)]
+    curves = curves_of(brief, cohort, scheme.label, brief.horizons, can_rank=scheme.ranks_within_folds)
+    binned = ("calibration", "risk_groups", "agreement")
+    kept = {name: [each for each in getattr(curves, name) if not jittered[each.model]] for name in binned}
+    scored.curves = [curves.model_copy(update=kept)]
     return scored
+
+
+def _spoilt_by_jitter(final: Floats) -> dict[str, str]:
+    """Rows that one fit ties differ between folds only by what each fold left out, so they run against the outcome.
+
+    A calibration model fitted to pooled predictions would trace that. Gives the reason by metric.
+    """
+    tied = np.sort(np.bincount(ranks(final, tolerant=True)))
+    if len(tied) == 1:
+        return dict.fromkeys(("calibration_slope", "ici"), "constant_prediction")
+    return {"ici": "few_distinct_predictions"} if 2 * tied[-2:].sum() > len(final) else {}
 
 
 def _repeats(held_out: HeldOut) -> list[Repeat]:
@@ -121,14 +142,13 @@ def _assess_fixed(brief: Brief, cohort: Cohort, measures: list[Measure], interva
 def _assess_centres(brief: Brief, cohort: Cohort, scheme: LeaveCentreOut, scored: Scored) -> list[Assessments]:
     centres, measures = [], brief.measures()
     for fold, label in enumerate(scheme.group_labels(brief.population)):
-        if (cohort.repeats[0].labels == fold).any():
+        if (rows := np.count_nonzero(cohort.repeats[0].labels == fold)) >= SMALL_FOLD:
             centres.append(_assess_fixed(brief, cohort.fold(fold), measures, scheme.interval))
         else:
-            centres.append(
-                {each: dict.fromkeys(cohort.models, Assessment.withheld("split_failed")) for each in measures}
-            )
+            withheld = Assessment.withheld("centre_too_small" if rows else "split_failed")
+            centres.append({each: dict.fromkeys(cohort.models, withheld) for each in measures})
         scored.estimates += estimates_of(scheme.label, centres[-1], label)
-    scored.centre_summaries = summarise_centres(scored.estimates)
+    scored.centre_summaries, scored.warnings = summarise_centres(scored.estimates)
     return centres
 
 

@@ -1,5 +1,6 @@
 """Settles all that depends on the data, before any model is fitted."""
 
+import re
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -69,6 +70,7 @@ def set_up(study: Study, allow: Sequence[str], lane: Executor) -> Setup:
         settings.seed,
         settings.interval_replicates,
         quick=settings.refit == "quick",
+        id_column=_id_column(study, data),
     )
     validations = study.validations or default_validation(population.size)
     external_horizons = {
@@ -82,8 +84,12 @@ def set_up(study: Study, allow: Sequence[str], lane: Executor) -> Setup:
 
 def _request(study: Study, allow: Sequence[str]) -> DataRequest:
     models, schemes = study.models.values(), study.validations.values()
+    options = study.settings.data
+    # Events in person-time are counts, even where no row has more than one.
+    if options.outcome_type is None and options.event is None and any(map(_is_rate, models)):
+        options = options.model_copy(update={"outcome_type": "continuous"})
     return DataRequest(
-        study.settings.data,
+        options,
         {name: model.formula for name, model in study.models.items()},
         weights=tuple(dict.fromkeys(model.weights for model in models if model.weights)),
         clusters=tuple(dict.fromkeys(model.cluster_column for model in models if model.cluster_column)),
@@ -91,6 +97,23 @@ def _request(study: Study, allow: Sequence[str]) -> DataRequest:
         externals={scheme.label: scheme.request() for scheme in schemes if isinstance(scheme, External)},
         allow=tuple(allow),
     )
+
+
+def _is_rate(model: Kind) -> bool:
+    return str(getattr(model, "family", "")).endswith("poisson") and "offset" in model.formula
+
+
+def _id_column(study: Study, data: PreparedData) -> str | None:
+    if study.settings.data.id is None:
+        return None
+    column = data.names[study.settings.data.id]
+    for model, formula in data.formulas.items():
+        terms = re.sub(r"\b(strata|cluster)\((`[^`]*`|[^)`])*\)", "", formula.right)
+        if column in formula.columns and re.search(rf"(?<![\w.]){re.escape(column)}(?![\w.])", terms):
+            raise InputError(
+                f'Model "{model}" predicts from the id, "{column}", which no test row shares with training.'
+            )
+    return column
 
 
 def _bound(model: Kind, study_weights: str | None, data: PreparedData) -> Kind:

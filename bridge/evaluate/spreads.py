@@ -34,6 +34,15 @@ def from_scale(value: float, scale: Scale) -> float:
     return math.exp(min(value, 700)) if scale == "log" else (1 + math.tanh(value / 2)) / 2
 
 
+def centred(deviations: Floats, leeway: float = 0) -> Floats:
+    """Moved so that their mean is within `leeway` standard deviations of 0."""
+    defined = deviations[np.isfinite(deviations)]
+    if not len(defined):
+        return deviations
+    mean, allowed = float(defined.mean()), leeway * float(defined.std())
+    return deviations - (mean - min(max(mean, -allowed), allowed))
+
+
 def _symmetric(value: float, se: float, df: float, method: IntervalMethod) -> Interval:
     reach = critical_value(df) * se
     return Interval(value - reach, value + reach, se, method)
@@ -108,9 +117,15 @@ class Wald:
 class OverReplicates:
     deviations: Floats  # of each replicate from the estimate; NaN where undefined
     method: IntervalMethod
+    of_refits: Floats | None = None  # beside a shifted bootstrap, to pair it with a model that has only these
 
-    def minus(self, other: Self) -> Self | None:
-        return replace(self, deviations=self.deviations - other.deviations) if self.method == other.method else None
+    def minus(self, other: Self) -> "OverReplicates":
+        if self.method == other.method == "row_bootstrap":
+            return replace(self, deviations=self.deviations - other.deviations)
+        if self.method == other.method:
+            return OverReplicates(centred(self.deviations - other.deviations), self.method)
+        own, theirs = (each.deviations if each.of_refits is None else each.of_refits for each in (self, other))
+        return OverReplicates(centred(own - theirs), "refit_bootstrap")
 
     def interval(self, value: float) -> Interval | None:
         defined = self.deviations[np.isfinite(self.deviations)]

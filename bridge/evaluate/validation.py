@@ -122,14 +122,16 @@ def _run_plan(crew: Crew, brief: Brief, plan: Plan, finals: dict[str, FinalFit],
         parts = run(replace(job, standing=standing))
     failed = standing.failed_splits(models, tally)
     scores = np.concatenate([part.scores for part in parts])
+    apparent = {name: final.predictions for name, final in finals.items() if final.predictions is not None}
     if isinstance(scheme, Bootstrap):
-        apparent = {name: final.predictions for name, final in finals.items() if final.predictions is not None}
         scored = crew.ask(score_bootstrap, scheme, apparent, scores[~failed], standing)
         scored.unscored_rows = int(np.concatenate([part.unscored for part in parts])[~failed].sum())
     else:
         predictions = _gathered(brief, plan, models, parts)
+        step = 1 + brief.population.rows // 2000
+        final = {name: np.nan_to_num(each.responses[::step, 0]) for name, each in apparent.items()}
         deviances = dict(zip(models, scores.T, strict=True))
-        scored = crew.ask(score_held_out, scheme, HeldOut(plan, predictions, failed, deviances), standing)
+        scored = crew.ask(score_held_out, scheme, HeldOut(plan, predictions, failed, deviances, final), standing)
         validated.predictions |= {name: [each[name] for each in predictions] for name in models}
     validated.scored.add(scored)
     validated.record(standing)

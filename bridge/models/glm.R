@@ -5,7 +5,7 @@ kinds$glm <- list(
     bind_regression(model, glm_solver)
   },
   fit = function(model, data, horizons) {
-    fitted <- linear_fitted(model, formula_fit(model, data, bquote(glm(family = .(model$family)))), data)
+    fitted <- linear_fitted(model, fit_glm(model, data), data)
     fitted$predictor$link <- model$family$link
     fitted$notes$separation <- separated_terms(fitted$fit, fitted$design$x)
     c(fitted, list(predictions = linear_table(fitted$predictor, fitted$eta)))
@@ -27,6 +27,16 @@ kinds$glm <- list(
     )
   }
 )
+
+# Large weights put glm's binomial start so near 0 and 1 that it can diverge and still report convergence.
+fit_glm <- function(model, data) {
+  fitter <- bquote(glm(family = .(model$family)))
+  if (!is.null(data$.weights) && endsWith(model$family$family, "binomial")) {
+    trial <- suppressWarnings(formula_fit(model, data, fitter))
+    if (!trial$converged || trial$deviance > trial$null.deviance * (1 + 1e-8)) fitter$mustart <- quote((.y + 0.5) / 2)
+  }
+  formula_fit(model, data, fitter)
+}
 
 # The terms whose estimates would go on growing: one more step of the fit still moves them.
 separated_terms <- function(fit, x) {

@@ -24,7 +24,11 @@ formula_fit <- function(model, data, fitter) {
   fitter$na.action <- quote(na.pass)
   if (!is.null(data$.weights)) fitter$weights <- quote(.weights)
   if (!is.null(data$.cluster)) fitter$cluster <- quote(.cluster)
-  home$.fit <- eval(fitter, home)
+  home$.fit <- tryCatch(eval(fitter, home), error = function(condition) {
+    if (model$is_cox || !startsWith(conditionMessage(condition), "contrasts can be applied only")) stop(condition)
+    fitter$formula <- with_lone_levels(fitter$formula, data)
+    structure(eval(fitter, home), has_lone_levels = TRUE)
+  })
   if (is.null(model$options$step)) return(home$.fit)
   penalty <- if (model$options$step == "aic") 2 else log(nobs(home$.fit))
   strata <- grep("^strata\\(", labels(terms(home$.fit)), value = TRUE)
@@ -33,10 +37,23 @@ formula_fit <- function(model, data, fitter) {
   eval(bquote(step(.fit, .(scope), direction = "backward", trace = 0, k = .(penalty))), home)
 }
 
+# lm cannot code a factor with one level. As a column of ones it is aliased, and a row with another level gets NA.
+with_lone_levels <- function(formula, data) {
+  frame <- model.frame(formula, data)
+  terms <- attr(frame, "terms")
+  is_lone <- function(values) (is.factor(values) || is.character(values)) && length(unique(values)) == 1L
+  for (position in which(vapply(frame, is_lone, NA))) {
+    variable <- without_relevel(attr(terms, "predvars")[[position + 1L]])
+    level <- as.character(frame[[position]][1])
+    attr(terms, "predvars")[[position + 1L]] <- bquote(ifelse(as.character(.(variable)) == .(level), 1, NA_real_))
+  }
+  terms
+}
+
 # The predictor, less its link or baseline, and the training rows' design and linear predictor.
 linear_fitted <- function(model, fit, data) {
   frame <- fit$model
-  plain <- model$right$plain && is.null(model$options$step)
+  plain <- model$right$plain && is.null(model$options$step) && is.null(attr(fit, "has_lone_levels"))
   blueprint <- if (plain) {
     learn_blueprint(model$right, data, !model$is_cox, model$is_cox)
   } else {

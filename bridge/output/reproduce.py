@@ -86,11 +86,14 @@ def _facts(evaluation: Evaluation) -> dict[str, Any]:
     columns = {name: data.development.columns[name] for name in predictors}
     survival, sources = brief.context.task == "survival", " ".join(rights.values())
     numbers = [*[".time"] * survival, ".y", *(name for name in columns if columns[name].type == "numeric"), *weights]
+    aliased = [each.values["model"] for each in findings.warnings if each.code == "aliased"]
     return {
         "study": findings.study,
         "folder": FOLDER,
         "models": [(each, rights[each.name], _has_strata(each, rights[each.name])) for each in models],
+        "lone": [name for name in names if name in aliased and not survival and any(v.loses_rows for v in validations)],
         "names": names,
+        "fewest_in_a_centre": SMALL_FOLD,
         "all_names": list(brief.models),
         "left_out": [each.name for each in findings.models if each.name not in names],
         "validations": validations,

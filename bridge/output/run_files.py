@@ -33,10 +33,8 @@ def check_request(
     return parse_formats(formats)
 
 
-def holds_run_of(folder: Path, findings: Findings) -> bool:
-    """Whether the folder has a report of these results, whatever cross-check either has."""
-    if not (folder / "tables").is_dir():
-        return False
+def holds_results(folder: Path, findings: Findings) -> bool:
+    """Whether the folder's results are these, whatever cross-check either has."""
     try:
         stored = read_record(Findings, folder / RESULTS)
     except InputError:

@@ -111,6 +111,17 @@ def test_a_level_met_only_in_test_rows_goes_unscored_for_every_model():
     assert result.findings.validations[0].unscored_rows == 1 and "unscored_rows" in warning_codes(result)
 
 
+@pytest.mark.parametrize("formula", ["y ~ x + once", "sick ~ x * factor(once)", SURV + "x + once"])
+def test_a_factor_left_with_one_level_costs_only_the_odd_row(formula):
+    data = DATA.assign(once=np.where(DATA.index == 5, "yes", "no"))
+    result = fb.compare(data, formula, fb.kfold(k=4), metrics="c_index")
+    summary, held_out = result.findings.validations[0], result.predictions()
+    assert (summary.failed_splits, summary.unscored_rows) == (0, 1)
+    fold = (held_out["fold"] == held_out["fold"][5]) & (held_out.index != 5)
+    without = fb.compare(data, formula.partition("~")[0] + "~ x", fb.kfold(k=4), metrics="c_index").predictions()
+    assert np.diff(held_out["score"][fold]) == approx(np.diff(without["score"][fold]))
+
+
 def test_cox_does_not_score_an_unseen_level_as_another():
     result = fb.compare("survival::lung", SURV + "age + factor(ph.ecog)", fb.kfold(), metrics="c_index")
     assert result.predictions()["score"].isna().sum() == result.findings.validations[0].unscored_rows == 1
@@ -125,8 +136,8 @@ def test_a_model_that_would_cost_many_rows_is_withheld_and_costs_none(scheme):
 
 
 def test_a_failed_split_is_left_out_for_every_model_up_to_a_fifth():
-    data = DATA.assign(once=np.where(DATA.index == 5, "yes", "no"))  # lm cannot code a factor with one level
-    models = {"plain": "y ~ x", "fragile": "y ~ x + once"}
+    data = DATA.assign(dose=np.where(DATA.index == 5, 2, DATA.index % 2))  # a quadratic needs three distinct values
+    models = {"plain": "y ~ x", "fragile": "y ~ x + poly(dose, 2)"}
     result = fb.compare(data, models, fb.kfold(), metrics="mse")
     errors = squared_errors(result).query("model == 'plain'")
     kept = errors[errors["fold"] != errors["fold"].iloc[5]]

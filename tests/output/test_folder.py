@@ -48,6 +48,12 @@ def test_a_cross_check_leaves_the_run_beside_it(tmp_path):
     assert listing(tmp_path) == before | {"crosscheck.json", "crosscheck.pdf"}
 
 
+def test_a_report_is_not_rendered_beside_another_run_s_results(tmp_path):
+    fb.compare(DATA, "y ~ x", fb.holdout(), metrics="mse").save(tmp_path, "json")
+    with pytest.raises(fb.InputError, match="another run"):
+        fb.compare(DATA, "y ~ z", fb.holdout(), metrics="mse").render(tmp_path, "html")
+
+
 def test_an_input_is_never_overwritten(tmp_path):
     source = tmp_path / "rows" / "analysis.csv"
     source.parent.mkdir()

@@ -144,9 +144,16 @@ def test_rows_and_risks_that_the_report_leaves_out(tmp_path):
     assert_reproduced(result, tmp_path)
 
 
+def test_a_factor_left_with_one_level_and_a_tiny_centre(tmp_path):
+    data = patients(60).assign(group=["b"] + ["a"] * 59, centre=["lone"] * 3 + ["p", "q", "r"] * 19)
+    result = fb.compare(data, ["y ~ x", "y ~ x + group"], [fb.kfold(k=10), fb.leave_centre_out(column="centre")])
+    assert result.findings.validations[0].unscored_rows == 1
+    assert_reproduced(result, tmp_path)
+
+
 def test_a_split_where_a_fit_fails(tmp_path):
-    data = patients(60).assign(group=["b"] + ["a"] * 59)
-    result = fb.compare(data, ["y ~ x", "y ~ x + group"], fb.kfold(k=10))
+    data = patients(60).assign(dose=[2, 0] + [0, 1] * 29)
+    result = fb.compare(data, ["y ~ x", "y ~ x + poly(dose, 2)"], fb.kfold(k=10))
     assert result.findings.validations[0].failed_splits == 1
     assert_reproduced(result, tmp_path)
 
