@@ -29,11 +29,11 @@ peers <- list(
   },
   rms_cox_repeated = function() {
     fit <- rms_cox()
-    for (repetition in 1:10) validate(fit, method = "crossvalidation", B = 10)
+    for (repetition in 1:10) rms::validate(fit, method = "crossvalidation", B = 10)
   },
-  rms_cox_tenfold = function() validate(rms_cox(), method = "crossvalidation", B = 10),
-  rms_cox_1000 = function() validate(rms_cox(), B = 1000),
-  rms_cox_500 = function() validate(rms_cox(), B = 500),
+  rms_cox_tenfold = function() rms::validate(rms_cox(), method = "crossvalidation", B = 10),
+  rms_cox_1000 = function() rms::validate(rms_cox(), B = 1000),
+  rms_cox_500 = function() rms::validate(rms_cox(), B = 500),
   rms_logistic_200 = function() rms::validate(rms::lrm(formula, data, x = TRUE, y = TRUE), B = 200),
   loop_logistic_200 = function() {
     y <- data$default == "Yes"

@@ -3,6 +3,7 @@
 A lane is an executor with one worker, so calls reach the same R in order, and a death costs that lane alone.
 """
 
+import gc
 import os
 import signal
 import threading
@@ -56,15 +57,16 @@ def warm(*modules: str) -> None:
     if not _idle and not _in_worker:
         with suppress(FoldbridgeError):  # reported once R is needed
             _idle.append(start_lane())
-            _idle[-1].submit(_import, modules)
+            _idle[-1].submit(load_modules, modules)
 
 
-def start_lane() -> Executor:
+def start_lane(*, with_r: bool = True) -> Executor:
     """A new worker outside the pool. Whoever starts it shuts it down."""
     started: Executor = loky.ProcessPoolExecutor(
         1, initializer=_enter, initargs=(os.getpid(),), env=worker_environment() | _NEVER_SWAPPED
     )
-    started.submit(_start_r)
+    if with_r:
+        started.submit(_start_r)
     return started
 
 
@@ -120,6 +122,7 @@ def _take() -> Executor:
 def _enter(parent: int) -> None:
     global _in_worker
     _in_worker = True
+    gc.set_threshold(100_000)  # imports make many objects, and little garbage
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller handles Ctrl-C, by killing this process
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
 
@@ -130,7 +133,7 @@ def _leave_with(parent: int) -> None:
     os._exit(1)
 
 
-def _import(modules: tuple[str, ...]) -> None:
+def load_modules(modules: tuple[str, ...]) -> None:
     for module in modules:
         import_module(module)
 
