@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the truth: the final model's performance on 30,000 new rows.
 
-Arguments: the number of simulated studies (300), then any of lm, glm and coxph.
+Arguments: the number of simulated studies (150), then any of lm, glm and coxph.
 """
 
 import sys
@@ -70,7 +70,7 @@ def true_values(result: fb.Result, model: str, kind: str, population: pd.DataFra
 
 
 def main() -> None:
-    studies = int(sys.argv[1]) if len(sys.argv) > 1 else 300
+    studies = int(sys.argv[1]) if len(sys.argv) > 1 else 150
     for kind in sys.argv[2:] or METRICS:
         covered = defaultdict(list)
         with ThreadPoolExecutor(pool.cores()) as threads:

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 from foldbridge.metrics import METRICS
+from sklearn.linear_model import LogisticRegression
 
 from .measure import print_row, run_quietly, seconds, shown
 from .simulated import RESPONSES, cohort, formula
@@ -51,13 +52,18 @@ def cases(rows: int, folder: Path) -> Iterator[tuple[str, Callable[[], Any]]]:
         yield f"{kind}, default, splines", partial(compare, f"{RESPONSES[kind]} ~ ns(x1, 4) + ns(x2, 4) + x3")
         yield f"{kind}, bootstrap, a rare level", partial(compare, f"{formula(kind, COLUMNS)} + stage", fb.bootstrap())
     logistic = formula("glm", COLUMNS)
-    kinds = [fb.glm(logistic, step="aic"), fb.lasso(logistic), fb.forest(logistic), fb.nnet(logistic)]
-    for model in (*kinds, fb.lasso(cox), fb.robust_cox(cox), fb.forest(cox)):
-        name = "step" if model.kind == "glm" else model.kind
-        yield (
-            f"{name}, {'survival' if model.formula == cox else 'binary'}, 10-fold",
-            partial(compare, model, fb.kfold()),
-        )
+    kinds = {
+        "step, binary": fb.glm(logistic, step="aic"),
+        "lasso, binary": fb.lasso(logistic),
+        "lasso, survival": fb.lasso(cox),
+        "robust_cox": fb.robust_cox(cox),
+        "forest of 20 trees, binary": fb.forest(logistic, num_trees=20),
+        "forest of 20 extra trees, survival": fb.forest(cox, num_trees=20, split_rule="extratrees"),
+        "nnet, binary": fb.nnet(logistic),
+        "estimator, logistic": fb.estimator(logistic, LogisticRegression()),
+    }
+    for name, model in kinds.items():
+        yield f"kind {name}, 10-fold", partial(compare, model, fb.kfold())
     for name, metric in METRICS.items():
         kind = "coxph" if "survival" in metric.tasks else "glm" if "binary" in metric.tasks else "lm"
         model = fb.glm("time ~ x1 + x2", family="poisson") if name == "deviance" else formula(kind, COLUMNS)
@@ -77,5 +83,5 @@ def main() -> None:
         fb.compare(cohort(200, 2), formula(kind, 2), jobs=2)  # loads R and survival
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         for (name, first), (_, second) in zip(cases(SIZES[0], Path(small)), cases(SIZES[1], Path(large)), strict=True):
-            if all(word in name for word in sys.argv[1:]):
+            if any(word in name for word in sys.argv[1:] or [name]):
                 print_row(name, shown(seconds(first)), shown(seconds(second)))

@@ -1,8 +1,6 @@
 """A study's result, as Python users meet it."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor
-from functools import partial
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -123,26 +121,18 @@ class Result:
         *,
         figures: str | None = None,
         templates: Where | None = None,
-        press: Executor | None = None,
     ) -> None:
-        """Writes all that `foldbridge run` writes; the documents in `press`, if there is one."""
+        """Writes all that `foldbridge run` writes."""
         reports = parse_formats(formats)
         with staged(Path(folder), self.evaluation.setup.study.files if self.evaluation else ()) as stage:
-            self.fill_stage(stage, reports, figures=figures, templates=_path(templates), press=press)
+            self.fill_stage(stage, reports, figures=figures, templates=_path(templates))
 
     def fill_stage(
-        self,
-        stage: Path,
-        reports: Sequence[str],
-        *,
-        figures: str | None = None,
-        templates: Path | None = None,
-        press: Executor | None = None,
+        self, stage: Path, reports: Sequence[str], *, figures: str | None = None, templates: Path | None = None
     ) -> None:
         """The files of `save`, for a caller that publishes them itself."""
         write_results(self.findings, stage)
-        documents = partial(write_documents, self.findings, stage, reports, figures=figures, templates=templates)
-        finish = press.submit(documents).result if press else documents
+        write_documents(self.findings, stage, reports, figures=figures, templates=templates)
         if reports and self.evaluation:
             from .output.reproduce import write_script
             from .output.rows import write_rows
@@ -151,7 +141,6 @@ class Result:
             write_rows(self.evaluation, stage)
             write_script(self.evaluation, stage)
             SavedModels.of(self.evaluation).write(stage)
-        finish()
 
     def _ran(self, validation: str | None) -> "tuple[Evaluation, str]":
         if self.evaluation is None:

@@ -25,7 +25,7 @@ def crosscheck(
 
     check_request(folder, "pdf", templates=templates)
     chosen_libraries(against)
-    checked = show_crosscheck(evaluate_with_progress(loaded, jobs, allow or ()), against)
+    checked = show_crosscheck(evaluate_with_progress(loaded, jobs, allow or (), for_pdf=True), against)
     checked.save_crosscheck(folder, templates=templates)
     show_files(folder, ["crosscheck.pdf", "crosscheck.json", "results.json"])
     if not checked.agrees:

@@ -1,7 +1,9 @@
 """The commands that run a study."""
 
 import re
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -49,8 +51,9 @@ def run(
     against: Against = "",
 ) -> None:
     """Run a study file, and write its report."""
+    loaded, folder = open_study(study, out)
     libraries = against if crosscheck or against else None
-    _carry_out(lambda: open_study(study, out), formats, jobs, allow or (), dry_run, figures, templates, libraries)
+    _carry_out(loaded, folder, formats, jobs, allow or (), dry_run, figures, templates, libraries)
 
 
 def compare(
@@ -81,6 +84,9 @@ def compare(
     allow: Allow = None,
 ) -> None:
     """Compare formulas on a data file, with no study file."""
+    _start_r()
+    from ..studyfile import study_from_table
+
     if name and len(name) != len(model):
         raise InputError(f"There are {len(name)} of --name for {len(model)} of --model. Name every model, or none.")
     names: Sequence[str | None] = name or [None] * len(model)
@@ -97,14 +103,8 @@ def compare(
         encoding=encoding,
         sheet=sheet,
     )
-
-    def build() -> "tuple[Study, Path]":
-        _start_r()
-        from ..studyfile import study_from_table
-
-        return study_from_table(table, Path()), out or Path(f"{Path(data.rpartition('::')[2]).stem}-results")
-
-    _carry_out(build, formats, jobs, allow or (), dry_run, figures, templates)
+    folder = out or Path(f"{Path(data.rpartition('::')[2]).stem}-results")
+    _carry_out(study_from_table(table, Path()), folder, formats, jobs, allow or (), dry_run, figures, templates)
 
 
 def open_study(path: Path, out: Path | None) -> "tuple[Study, Path]":
@@ -116,10 +116,12 @@ def open_study(path: Path, out: Path | None) -> "tuple[Study, Path]":
     return read_study(file), out or file.with_name(f"{file.stem}-results")
 
 
-def evaluate_with_progress(study: "Study", jobs: int | None, allow: Sequence[str]) -> "Result":
+def evaluate_with_progress(study: "Study", jobs: int | None, allow: Sequence[str], *, for_pdf: bool) -> "Result":
     from .. import api
     from .terminal import progress_display
 
+    if for_pdf:
+        threading.Thread(target=_warm_up_report, args=(study.settings.language,)).start()
     with progress_display() as progress:
         return api.run(study, jobs=jobs, allow=allow, progress=progress)
 
@@ -141,8 +143,16 @@ def _start_r() -> None:
     pool.warm("foldbridge.evaluate.validation")
 
 
+def _warm_up_report(language: str) -> None:
+    from ..report import warm_up
+
+    with suppress(Exception):  # writing the report meets the same fault, and reports it
+        warm_up(language)
+
+
 def _carry_out(
-    load: "Callable[[], tuple[Study, Path]]",
+    study: "Study",
+    folder: Path,
     formats: str,
     jobs: int | None,
     allow: Sequence[str],
@@ -151,38 +161,34 @@ def _carry_out(
     templates: Path | None,
     against: str | None = None,
 ) -> None:
-    from .press import press_for, warm_up
+    if dry_run:
+        from .dry_run import show_dry_run
 
-    with press_for("" if dry_run else formats) as press:
-        study, folder = load()
-        if dry_run:
-            from .dry_run import show_dry_run
+        show_dry_run(study, allow)
+        return
+    from ..evaluate.crosscheck.libraries import chosen_libraries
+    from ..output.folder import RESULTS, check_free
+    from ..output.run_files import check_request
+    from ..report import terminal_summary
+    from .terminal import out, show_files
 
-            show_dry_run(study, allow)
-            return
-        if press:
-            press.submit(warm_up, study.settings.language)
-        from ..evaluate.crosscheck.libraries import chosen_libraries
-        from ..output.folder import RESULTS, check_free
-        from ..output.run_files import check_request
-        from ..report import terminal_summary
-        from .terminal import out, show_files
-
-        reports = check_request(folder, formats, figures, templates)
-        check_free(folder, [RESULTS, *(f"report.{each}" for each in reports), *["reproduce.R"] * bool(reports)])
-        if against:
-            chosen_libraries(against)
-        result = evaluate_with_progress(study, jobs, allow)
-        out.print(terminal_summary(result.findings))
-        if against is not None:
-            result = show_crosscheck(result, against)
-        try:
-            result.save(folder, formats, figures=figures, templates=templates, press=press)
-        except MissingDependencyError as error:
-            if (folder / RESULTS).exists():  # an earlier run stays as it was
-                raise
-            result.save(folder, "json")
-            raise FoldbridgeError(f"{error} The numbers are in {folder / RESULTS}, for `foldbridge render`.") from None
+    reports = check_request(folder, formats, figures, templates)
+    check_free(folder, [RESULTS, *(f"report.{each}" for each in reports), *["reproduce.R"] * bool(reports)])
+    if against:
+        chosen_libraries(against)
+    result = evaluate_with_progress(study, jobs, allow, for_pdf="pdf" in reports)
+    out.print(terminal_summary(result.findings))
+    if against is not None:
+        result = show_crosscheck(result, against)
+    try:
+        result.save(folder, formats, figures=figures, templates=templates)
+    except MissingDependencyError as error:
+        if (folder / RESULTS).exists():  # an earlier run stays as it was
+            raise
+        result.save(folder, "json")
+        raise FoldbridgeError(
+            f"{error} The numbers are in {folder / 'results.json'}, for `foldbridge render`."
+        ) from None
     show_files(folder, [*(f"report.{each}" for each in reports), "results.json"])
     if result.findings.crosscheck and not result.findings.crosscheck.agrees:
         raise Exit(1)

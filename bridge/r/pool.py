@@ -57,16 +57,15 @@ def warm(*modules: str) -> None:
     if not _idle and not _in_worker:
         with suppress(FoldbridgeError):  # reported once R is needed
             _idle.append(start_lane())
-            _idle[-1].submit(load_modules, modules)
+            _idle[-1].submit(_import, modules)
 
 
-def start_lane(*, with_r: bool = True) -> Executor:
+def start_lane() -> Executor:
     """A new worker outside the pool. Whoever starts it shuts it down."""
     started: Executor = loky.ProcessPoolExecutor(
         1, initializer=_enter, initargs=(os.getpid(),), env=worker_environment() | _NEVER_SWAPPED
     )
-    if with_r:
-        started.submit(_start_r)
+    started.submit(_start_r)
     return started
 
 
@@ -133,7 +132,7 @@ def _leave_with(parent: int) -> None:
     os._exit(1)
 
 
-def load_modules(modules: tuple[str, ...]) -> None:
+def _import(modules: tuple[str, ...]) -> None:
     for module in modules:
         import_module(module)
 
