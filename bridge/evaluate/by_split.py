@@ -9,6 +9,7 @@ from ..core.plan import Draw, Plan
 from ..metrics.base import Sample, UndefinedError
 from ..metrics.truth import Measure
 from ..schemes import Scheme
+from ..schemes.population import Population
 from .assessment import Assessment
 from .cohort import Cohort
 from .spreads import OverSplits
@@ -19,7 +20,8 @@ _MOST_SHOWN_SPLITS = 200
 
 
 class Averager:
-    def __init__(self, cohort: Cohort, scheme: Scheme, plan: Plan, failed: int) -> None:
+    def __init__(self, cohort: Cohort, scheme: Scheme, plan: Plan, failed: int, population: Population) -> None:
+        self._population = population
         self._cohort, self._scheme, self._failed = cohort, scheme, failed
         first, rows = plan[0], len(cohort.truth.observed.y)
         self._test_to_train = rows / len(first.train) - 1 if isinstance(first, Draw) else 1 / (first.count - 1)
@@ -36,9 +38,10 @@ class Averager:
             )
             for index, each in enumerate(self._cohort.repeats)
         ]
-        return self.average(measure, np.concatenate(values), max(whys, key=whys.__getitem__, default="no_rows"))
+        why = max(whys, key=whys.__getitem__, default="no_rows")
+        return self.average(measure, np.concatenate(values), why, self._between_strata(model, measure))
 
-    def average(self, measure: Measure, values: Floats, why: str) -> Assessment:
+    def average(self, measure: Measure, values: Floats, why: str, between_strata: Floats | float = 0) -> Assessment:
         """`values` is NaN where a split has no score; `why` is the reason to give if none has one."""
         undefined = int(np.isnan(values).sum()) - self._failed
         if np.isnan(values).all():
@@ -46,9 +49,23 @@ class Averager:
         if np.isinf(values).any():
             return Assessment.withheld("not_finite")
         sizes, weight_sums = self._fold_sizes(measure)
-        spread = OverSplits(values, self._scheme.fold_weights(sizes, weight_sums), self._test_to_train)
+        spread = OverSplits(values, self._scheme.fold_weights(sizes, weight_sums), self._test_to_train, between_strata)
         shown = [] if self._small_folds else values[(sizes > 1) & ~np.isnan(values)][:_MOST_SHOWN_SPLITS].tolist()
         return Assessment.of(spread.mean, spread, split_values=shown, undefined_splits=undefined)
+
+    def _between_strata(self, model: str, measure: Measure) -> Floats | float:
+        """Stratified folds all have one mix of outcomes, so their losses agree more than new samples' would."""
+        if measure.metric.loss is None or not getattr(self._scheme, "stratify", False):
+            return 0
+        sample, population = self._cohort.sample(0, model, measure), self._population
+        if not len(sample.y):
+            return 0
+        units = np.bincount(population.strata)
+        strata = population.spread(population.strata)[self._cohort.rows(0, measure.column)]
+        with np.errstate(invalid="ignore"):  # an infinite loss is withheld
+            gaps = np.bincount(strata, sample.influence_on_mean(measure.metric.loss(sample)), len(units))
+        between: Floats = gaps / np.sqrt(np.maximum(units, 1))
+        return between
 
     def _labels(self, repeat: int, measure: Measure) -> Ints:
         return self._cohort.repeats[repeat].labels[self._cohort.rows(repeat, measure.column)]

@@ -61,7 +61,7 @@ def score_fixed(
 
 def score_held_out(brief: Brief, scheme: Scheme, held_out: HeldOut, standing: Standing) -> Scored:
     cohort = Cohort.of(brief, None, _repeats(held_out), standing)
-    averager = Averager(cohort, scheme, held_out.plan, int(held_out.failed.sum()))
+    averager = Averager(cohort, scheme, held_out.plan, int(held_out.failed.sum()), brief.population)
     scored = Scored(unscored_rows=cohort.unscored_rows())
     centres = _assess_centres(brief, cohort, scheme, scored) if isinstance(scheme, LeaveCentreOut) else []
     pools = not isinstance(held_out.plan[0], Draw)  # each repeat of a hold-out is one split

@@ -55,6 +55,7 @@ class OverSplits:
     values: Floats  # NaN where undefined
     weights: Floats | None
     test_to_train: float
+    between_strata: Floats | float = 0  # each stratum's share of the error that stratified splits cannot show
 
     @property
     def mean(self) -> float:
@@ -66,7 +67,9 @@ class OverSplits:
         return float(np.average(self.values[defined], weights=self.weights[defined]))
 
     def minus(self, other: Self) -> Self:
-        return replace(self, values=self.values - other.values)
+        return replace(
+            self, values=self.values - other.values, between_strata=self.between_strata - other.between_strata
+        )
 
     def interval(self, value: float) -> Interval | None:
         defined = ~np.isnan(self.values)
@@ -76,6 +79,7 @@ class OverSplits:
         if self.weights is not None:
             deviations *= self.weights[defined] / self.weights[defined].mean()
         variance = (1 / count + self.test_to_train) * float(deviations @ deviations) / (count - 1)
+        variance += float(np.square(self.between_strata).sum())
         return _symmetric(value, math.sqrt(variance), count - 1, "nadeau_bengio")
 
 

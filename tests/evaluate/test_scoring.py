@@ -32,6 +32,12 @@ def test_intervals_and_paired_differences_are_nadeau_bengio():
     assert (mse.method, difference.model, difference.reference) == ("nadeau_bengio", "b", "a")
 
 
+def test_stratifying_does_not_narrow_the_interval_of_a_loss():
+    data = patients(1500).assign(sick=lambda d: (d.w > 2.7).astype(int))  # rare, and all but unrelated to x
+    result = fb.compare(data, "sick ~ x", metrics="brier")
+    assert estimate(result, "brier").se == approx(estimate(result, "brier", validation="apparent").se, rel=0.05)
+
+
 def test_a_hold_out_gets_the_closed_form_or_a_bootstrap_on_request():
     result = fb.compare(
         DATA, "y ~ x", [fb.holdout(), fb.holdout(name="b", interval="bootstrap")], interval_replicates=2000
