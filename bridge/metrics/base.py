@@ -26,6 +26,7 @@ class Sample(NamedTuple):
     weights: Floats | None = None
     time: Floats | None = None
     censoring: Floats | None = None  # 1 / G just before the row's own time
+    order: Ints | None = None  # of the outcomes, where it is known already
     prediction: Floats = np.empty(0)  # the score or the response, whichever the metric `needs`
     strata: Ints | None = None  # the model's own
     horizon: float = math.nan
@@ -59,6 +60,7 @@ class Metric:
     tasks: tuple[Task, ...]
     value: Callable[[Sample], float]
     needs: Literal["score", "response"] = "response"
+    orders_outcomes: bool = False  # it reads `Sample.order`
     timed: bool = True  # for survival, it depends on the horizon
     pooled: bool = False  # small folds would ruin it, so it takes each repeat's predictions together
     bounds: tuple[float, float] = (-math.inf, math.inf)

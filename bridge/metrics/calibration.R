@@ -5,11 +5,11 @@ logistic_family <- binomial()
 # The slope and its standard error.
 logistic_slope <- function(logit, y, weights) {
   z <- cbind(1, logit - mean(logit))
-  scale <- c(1, sd(logit))
+  steps <- cholesky_steps(z, c(1, sd(logit)))
   # The prediction itself is the nearest start; glm's own is the safe one.
-  fit <- irls(z, y, weights, NULL, logistic_family, logit, scale) %||%
-    irls(z, y, weights, NULL, logistic_family, qlogis((y + 0.5) / 2), scale)
-  if (!is.null(fit)) c(fit$coefficients[2], sqrt(chol2inv(chol(fit$gram))[4]))
+  fit <- irls(z, y, weights, NULL, logistic_family, logit, steps) %||%
+    irls(z, y, weights, NULL, logistic_family, qlogis((y + 0.5) / 2), steps)
+  if (!is.null(fit)) c(fit$coefficients[2], sqrt(fit$inverse[4]))
 }
 
 converged_cox <- function(x, time, event, weights) {

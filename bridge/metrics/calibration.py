@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from ..core.arrays import Floats
-from ..r.fitters import FITTERS
+from ..r.fitters import IRLS
 from ..r.session import RError, Script
 from .base import Metric, Sample, UndefinedError
 from .censoring import observed_risk, observed_risk_se
 
-_R = Script(__file__, "calibration.R", [FITTERS])
+_R = Script(__file__, "calibration.R", [IRLS])
 
 
 def smoothed_risk(sample: Sample, at: Floats) -> Floats:

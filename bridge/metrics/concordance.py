@@ -8,6 +8,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from .base import Metric, Sample, Task, UndefinedError
 from .censoring import status_at_horizon
+from .pair_totals import MOST_ROWS, credit_over_controls, total_credit
 from .pairs import credit, ranks, weight_below
 
 
@@ -20,12 +21,16 @@ class Pairs(NamedTuple):
     strata: Ints | None = None
 
 
-def _harrell(sample: Sample) -> Pairs:
+def outcome_order(sample: Sample) -> Ints:
     """As survival::concordance: an event precedes a censoring at the same time, and tied events make no pair."""
-    weights = sample.row_weights
     if sample.time is not None:
-        return Pairs(2 * ranks(sample.time) + (sample.y == 0), weights * sample.y, weights, sample.strata)
-    return Pairs((sample.y == 0).astype(np.intp) if sample.task == "binary" else ranks(-sample.y), weights, weights)
+        return 2 * ranks(sample.time) + (sample.y == 0)
+    return (sample.y == 0).astype(np.intp) if sample.task == "binary" else ranks(-sample.y)
+
+
+def _harrell(sample: Sample) -> Pairs:
+    key, weights = outcome_order(sample) if sample.order is None else sample.order, sample.row_weights
+    return Pairs(key, weights if sample.time is None else weights * sample.y, weights, sample.strata)
 
 
 def _uno(sample: Sample) -> Pairs:
@@ -52,12 +57,26 @@ def _counts(pairs: Pairs, rank: Ints) -> tuple[Floats, Floats]:
     return credit(key, rank, weights), weight_below(key, weights) - weight_below(pairs.strata, weights)
 
 
-def _share(pairs: Pairs, concordant: Floats, comparable: Floats) -> tuple[float, float]:
-    total = float(pairs.as_second @ comparable)
+def _totals(pairs: Pairs, prediction: Floats) -> tuple[float, float]:
+    """The weight of the concordant pairs, and of all pairs."""
+    key, as_first, as_second, strata = pairs
+    if strata is None and key.max() == 1:
+        cases, controls = key == 0, (key == 1) & (as_second > 0)
+        if len(weights := as_second[controls]) and weights.min() == weights.max():
+            found = credit_over_controls(prediction[cases], as_first[cases], prediction[controls])
+            return found * weights[0], as_first[cases].sum() * len(weights) * weights[0]
+    rank = ranks(prediction, tolerant=True)
+    if strata is None and len(key) <= MOST_ROWS and (as_second == 1).all():
+        return total_credit(key, rank, as_first)
+    concordant, comparable = _counts(pairs, rank)
+    return as_second @ concordant, as_second @ comparable
+
+
+def _share(pairs: Pairs, concordant: float, total: float) -> float:
     # Weighted sums that cancel leave rounding error where there is no pair.
     if not total > 1e-13 * pairs.as_first.sum() * pairs.as_second.sum():
         raise UndefinedError("no_comparable_pair")
-    return float(pairs.as_second @ concordant) / total, total
+    return float(concordant / total)
 
 
 def _concordance(
@@ -65,13 +84,14 @@ def _concordance(
 ) -> Metric:
     def value(sample: Sample) -> float:
         pairs = pairs_of(sample)
-        return _share(pairs, *_counts(pairs, ranks(sample.prediction, tolerant=True)))[0]
+        return _share(pairs, *_totals(pairs, sample.prediction))
 
     def influence(sample: Sample) -> Floats:
         """The infinitesimal jackknife, as survival::concordance has it."""
         pairs, rank = pairs_of(sample), ranks(sample.prediction, tolerant=True)
         concordant, comparable = _counts(pairs, rank)
-        share, total = _share(pairs, concordant, comparable)
+        total = float(pairs.as_second @ comparable)
+        share = _share(pairs, float(pairs.as_second @ concordant), total)
         mirrored = Pairs(pairs.key.max() - pairs.key, pairs.as_second, pairs.as_first, pairs.strata)
         leads, partners = _counts(mirrored, rank.max() - rank)
         return (
@@ -84,6 +104,7 @@ def _concordance(
         tasks,
         value,
         needs=needs,
+        orders_outcomes=pairs_of is not cases_and_controls,
         timed=pairs_of is not _harrell,
         bounds=(0, 1),
         influence=influence,

@@ -11,23 +11,22 @@ from ..core.arrays import Floats, Ints
 _TIE_TOLERANCE = 1e-12
 _BLOCK = 24
 _EARLIER = np.tri(_BLOCK, k=-1, dtype=bool)
-_WORD = 64
-_BITS = np.arange(_WORD, dtype=np.uint64)
-_BELOW = (np.uint64(1) << _BITS) - np.uint64(1)
 
 
 def ranks(values: Floats, *, tolerant: bool = False) -> Ints:
     """0, 1, … with equal values sharing a rank."""
     order = np.argsort(values)
     ordered = values[order]
-    gap: Floats | float = 0.0
-    if tolerant:
-        tail = len(values) // 20
-        gap = _TIE_TOLERANCE * np.maximum(np.abs(ordered[1:]), max(abs(ordered[tail]), abs(ordered[-1 - tail])))
-    ranked = np.empty(len(values), np.intp)
-    ranked[order[0]] = 0
-    ranked[order[1:]] = np.cumsum(ordered[1:] - ordered[:-1] > gap)
-    return ranked
+    rises = np.zeros(len(values), np.intp)
+    rises[1:] = ordered[1:] - ordered[:-1] > (tie_gaps(ordered[1:], ordered) if tolerant else 0.0)
+    return _placed(rises.cumsum(), order)
+
+
+def tie_gaps(values: Floats, ordered: Floats) -> Floats:
+    """How near each value another must be to tie, given the sorted values that set the scale."""
+    tail = len(ordered) // 20
+    gaps: Floats = _TIE_TOLERANCE * np.maximum(np.abs(values), max(abs(ordered[tail]), abs(ordered[-1 - tail])))
+    return gaps
 
 
 def credit(key: Ints, rank: Ints, weights: Floats) -> Floats:
@@ -65,10 +64,8 @@ def _earlier_and_greater(values: Ints, weights: Floats) -> Floats:
     The values are halved again and again, keeping their order as in a wavelet tree, until each group is small.
     """
     size = len(values)
-    unweighted = bool(((weights == 0) | (weights == 1)).all())
-    widest, multiple = (_WORD * _WORD, _WORD) if unweighted else (_BLOCK, 1)
-    halvings = max(0, (size - 1) // widest).bit_length()
-    width = -(-size // (multiple << halvings)) * (multiple << halvings)
+    halvings = max(0, (size - 1) // _BLOCK).bit_length()
+    width = -(-size >> halvings) << halvings
     values = np.concatenate([values, np.arange(size, width)])
     weights = np.concatenate([weights, np.zeros(width - size)])
     totals = np.zeros(width)
@@ -85,34 +82,15 @@ def _earlier_and_greater(values: Ints, weights: Floats) -> Floats:
         values = np.concatenate([lower, values.compress(upper.ravel())])
         starts = np.concatenate([starts, middles])
     groups = values.reshape(-1, width)
-    totals[values] += (_within_by_bits if unweighted else _within_by_pairs)(groups - starts, weights.take(groups))
+    totals[values] += _within_groups(groups - starts, weights.take(groups))
     return totals[:size]
 
 
-def _within_by_pairs(groups: Ints, weights: Floats) -> Floats:
+def _within_groups(groups: Ints, weights: Floats) -> Floats:
     width, small = groups.shape[1], groups.astype(np.int8)
     inverted = (small[:, None, :] > small[:, :, None]) & _EARLIER[:width, :width]
     found: Floats = np.matmul(inverted, weights[:, :, None]).ravel()
     return found
-
-
-def _within_by_bits(groups: Ints, weights: Floats) -> Floats:
-    """For weights of 0 and 1. Places and values are cut into runs of 64, so that a set of them is one word."""
-    count, runs = len(groups), groups.shape[1] // _WORD
-    counted, value_run = weights.astype(np.uint64).reshape(-1, _WORD), groups >> 6
-    # Greater runs of values: first in earlier runs of places, then earlier in the same one.
-    cell = (runs - 1 - value_run).reshape(-1, _WORD) + runs * np.arange(count * runs)[:, None]
-    places = np.zeros((count, runs, runs), np.uint64)
-    np.add.at(places.ravel(), cell.ravel(), (counted << _BITS).ravel())
-    greater = places.cumsum(axis=2) - places
-    sizes = np.bitwise_count(greater)
-    found = (sizes.cumsum(axis=1, dtype=np.int32) - sizes).take(cell) + np.bitwise_count(greater.take(cell) & _BELOW)
-    # The same run of values, in order of place.
-    order = _stable_order((value_run + runs * np.arange(count)[:, None]).ravel(), count * runs).reshape(-1, _WORD)
-    bit = (groups.take(order) & 63).astype(np.uint64)
-    flat = found.ravel()
-    flat[order] += np.bitwise_count((counted.take(order) << bit).cumsum(axis=1) >> bit >> np.uint64(1))
-    return np.asarray(flat, np.float64)
 
 
 def _placed(values: NDArray[Any], places: Ints) -> NDArray[Any]:

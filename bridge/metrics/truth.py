@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..core.arrays import Floats, Ints, Mask
 from ..core.predictions import Predictions
 from .base import Metric, Sample, Task, UndefinedError
 from .censoring import RiskTable, check_follow_up
+from .concordance import outcome_order
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,10 @@ class Truth:
             self._table = RiskTable.of(self.observed)
             self.observed = self.observed._replace(censoring=self._table.censoring_weights(time))
 
+    @cached_property
+    def _order(self) -> Ints:
+        return outcome_order(self.observed)
+
     def cohort(self, rows: Ints | Mask) -> "Truth":
         """Some of the rows, with censoring weights of their own."""
         part = self.observed.take(rows)
@@ -73,6 +79,7 @@ class Truth:
             self._horizon_censoring[horizon] = float(self._table.censoring_weights(np.array([horizon]))[0])
         return self.observed._replace(
             prediction=predictions.table[:, measure.column],
+            order=self._order if measure.metric.orders_outcomes else None,
             strata=strata,
             family=family,
             horizon=horizon,

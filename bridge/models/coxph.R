@@ -51,27 +51,52 @@ hazards_test <- function(fit) {
 }
 
 # Rows are sorted once. Copies of an event must stay apart for Efron's method, but censored ones can be weights.
-cox_solver <- function(design, model) {
+cox_solver <- function(design, model, reused) {
   if (!ncol(design$x)) return(NULL)
   data <- model$data
   ties <- model$options$ties
   strata <- if (!is.null(design$strata)) match(design$strata, unique(design$strata))
   sorted <- order(strata %||% integer(nrow(data)), data$.time)
-  x <- unname(design$x)
   is_event <- data$.y[sorted] == 1
+  refine <- if (is.null(strata)) cox_refiner(design, data, ties, reused)
   function(train, horizons) {
-    counts <- tabulate(train, length(sorted))[sorted]
-    copies <- counts
-    copies[!is_event & counts > 1L] <- 1L
-    rows <- rep.int(sorted, copies)
-    weights <- data$.weights[rows]
-    if (length(rows) < length(train)) weights <- rep.int(counts / copies, copies) * weights %||% 1
-    time <- data$.time[rows]
-    event <- data$.y[rows]
-    fit <- cox_fit(x[rows, , drop = FALSE], time, event, strata[rows], design$offset[rows], weights, ties)
-    if (anyNA(fit$coefficients) || !any(event == 1)) return(NULL)
-    eta <- linear_part(design, fit$coefficients)
-    centre <- mean(eta[train])
-    c(list(eta = eta), cox_baseline(eta[rows], centre, time, event, weights, design$strata[rows], ties, horizons))
+    counts <- tabulate(train, length(sorted))
+    delayedAssign("own", {
+      copies <- sorted_counts <- counts[sorted]
+      copies[!is_event & copies > 1L] <- 1L
+      rows <- rep.int(sorted, copies)
+      weights <- data$.weights[rows]
+      if (length(rows) < length(train)) weights <- rep.int(sorted_counts / copies, copies) * weights %||% 1
+      list(rows = rows, time = data$.time[rows], event = data$.y[rows], weights = weights)
+    })
+    coefficients <- (if (!is.null(refine)) refine(counts)) %||% if (any(own$event == 1)) {
+      x <- design$x[own$rows, , drop = FALSE]
+      cox_fit(x, own$time, own$event, strata[own$rows], design$offset[own$rows], own$weights, ties)$coefficients
+    }
+    if (is.null(coefficients) || anyNA(coefficients)) return(NULL)
+    eta <- linear_part(design, coefficients)
+    centre <- sum(eta * counts) / length(train)
+    c(list(eta = eta), cox_baseline(eta[own$rows], centre, own$time, own$event, own$weights, design$strata[own$rows], ties, horizons))
   }
 }
+
+# A function from each row's count to the coefficients or NULL; itself NULL where coxph.fit is as quick.
+cox_refiner <- function(design, data, ties, reused) {
+  if (ncol(design$x) < fewest_refined_columns || sum(data$.y) < fewest_refined_events) return(NULL)
+  sorted <- order(-data$.time, data$.y)
+  sorted <- c(sorted[1], sorted)
+  basis <- conditioned_basis(design$x[sorted, ] - rep(colMeans(design$x), each = length(sorted)))
+  if (is.null(basis)) return(NULL)
+  gram_at <- weighted_gram(basis$z, reused)
+  event_rows <- which(data$.y[sorted] == 1)
+  time <- data$.time[sorted]
+  weights <- data$.weights[sorted]
+  offset <- if (!is.null(design$offset)) design$offset[sorted] - mean(design$offset)
+  function(counts) {
+    copies <- replace(counts[sorted], 1L, 0L)
+    if (any(copies[event_rows] > 0L)) cox_newton(basis, gram_at, offset, risk_sets(copies, event_rows, time, weights, ties))
+  }
+}
+
+fewest_refined_columns <- 5
+fewest_refined_events <- 300

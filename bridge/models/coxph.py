@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ..r.fitters import COX_NEWTON
 from ..r.session import Script
 from .base import Kind
 from .lm import Step
@@ -12,7 +13,7 @@ class Coxph(Kind):
     kind = "coxph"
     section = "a coxph model"
     outcomes = ("survival",)
-    script = Script(__file__, "coxph.R", [REGRESSION])
+    script = Script(__file__, "coxph.R", [REGRESSION, COX_NEWTON])
     packages = ("survival",)
     untunable = (*Kind.untunable, "robust", "cluster")
 

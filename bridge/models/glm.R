@@ -53,7 +53,7 @@ separated_terms <- function(fit, x) {
   names(step)[reach > 0.01 * min(max(reach), 1)]
 }
 
-glm_solver <- function(design, model) {
+glm_solver <- function(design, model, reused) {
   basis <- conditioned_basis(design$x)
   if (is.null(basis)) return(NULL)
   family <- model$family
@@ -63,15 +63,36 @@ glm_solver <- function(design, model) {
   start$start <- start$etastart <- start$mustart <- NULL
   suppressWarnings(eval(family$initialize, start))
   eta <- family$linkfun(start$mustart)
-  # glm.fit warns of fitted values this near the edge, and the warning must be seen.
-  edge <- 10 * .Machine$double.eps
-  allowed <- switch(family$family, binomial = c(edge, 1 - edge), poisson = c(edge, Inf), c(-Inf, Inf))
+  mu <- family$linkinv(eta)
+  z <- basis$z
+  delayedAssign("gram_at", weighted_gram(z, reused))
+  fit_with <- function(weights) function(step_from) irls(z, y, weights, design$offset, family, eta, step_from, mu)
+  delayedAssign("guide", glm_guide(z, basis$scale, gram_at, fit_with(weights)))
+  can_guide <- reused && is_canonical(family) && ncol(z) > fewest_guided_columns && nrow(z) > 100 * ncol(z)
   function(train, horizons) {
     counts <- tabulate(train, length(y))
-    rows <- which(counts > 0L)
-    own <- if (length(rows) == length(train)) weights[rows] else counts[rows] * weights[rows] %||% 1
-    fit <- irls(basis$z[rows, , drop = FALSE], y[rows], own, design$offset[rows], family, eta[rows], basis$scale)
-    if (is.null(fit) || min(fit$mu) < allowed[1] || max(fit$mu) > allowed[2]) return(NULL)
-    list(link = family$link, coefficients = basis$back %*% fit$coefficients)
+    # With few rows left out, weights of zero cost less than copying the others.
+    in_place <- max(counts) == 1L && length(train) >= 0.75 * length(y)
+    if (in_place) {
+      fit_by <- fit_with(if (is.null(weights)) as.double(counts) else counts * weights)
+      fit <- if (can_guide && !is.null(guide)) guided_fit(guide, z, counts, fit_by)
+      fit <- fit %||% fit_by(cholesky_steps(z, basis$scale, gram_at))
+    } else {
+      rows <- which(counts > 0L)
+      own <- z[rows, , drop = FALSE]
+      own_weights <- if (length(rows) == length(train)) weights[rows] else counts[rows] * weights[rows] %||% 1
+      fit <- irls(own, y[rows], own_weights, design$offset[rows], family, eta[rows], cholesky_steps(own, basis$scale), mu[rows])
+    }
+    if (is.null(fit) || near_edge(family, fit$eta)) return(NULL)
+    list(link = family$link, coefficients = basis$back %*% fit$coefficients, eta = if (in_place) fit$eta)
   }
+}
+
+fewest_guided_columns <- 8
+
+# glm.fit warns of fitted values this near the edge, and the warning must be seen.
+near_edge <- function(family, eta) {
+  edge <- 10 * .Machine$double.eps
+  mu <- family$linkinv(c(min(eta), max(eta)))
+  switch(family$family, binomial = any(mu < edge | mu > 1 - edge), poisson = any(mu < edge), FALSE)
 }

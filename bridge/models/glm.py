@@ -6,6 +6,7 @@ from pydantic import model_validator
 
 from ..core.dataset import Outcome
 from ..core.errors import InputError
+from ..r.fitters import GUIDED
 from ..r.session import Script
 from .base import Kind
 from .lm import Lm, Step
@@ -33,7 +34,7 @@ class Glm(Kind):
     kind = "glm"
     section = "a glm model"
     outcomes = ("continuous", "binary")
-    script = Script(__file__, "glm.R", [Lm.script])
+    script = Script(__file__, "glm.R", [Lm.script, GUIDED])
     untunable = (*Kind.untunable, "family", "variance")
 
     family: Family | None = None

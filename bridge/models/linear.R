@@ -2,8 +2,7 @@
 # `coefficients`, with `link` or, for survival, what `cox_baseline` gives.
 
 linear_part <- function(design, coefficients) {
-  eta <- design$x %*% replace(coefficients, is.na(coefficients), 0)
-  dim(eta) <- NULL
+  eta <- linear_combination(design$x, replace(coefficients, is.na(coefficients), 0))
   if (!is.null(design$offset)) eta <- eta + design$offset
   if (any(design$unseen)) eta[design$unseen] <- NA
   eta

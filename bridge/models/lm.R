@@ -29,7 +29,7 @@ unscaled_se <- function(fit) {
 }
 
 # Least squares from the cross-products of all rows, corrected by those that a split leaves out or repeats.
-lm_solver <- function(design, model) {
+lm_solver <- function(design, model, reused) {
   basis <- conditioned_basis(design$x)
   if (is.null(basis)) return(NULL)
   z <- basis$z
@@ -47,8 +47,8 @@ lm_solver <- function(design, model) {
       used <- which(counts > 0L)
       own <- crossprod(z[used, , drop = FALSE] * sqrt(counts[used] * weights[used] %||% 1))
     }
-    solution <- solve_gram(own, crossprod(z, counts * target), basis$scale)
-    if (!is.null(solution)) list(link = "identity", coefficients = basis$back %*% solution)
+    inverse <- invert_gram(own, basis$scale)
+    if (!is.null(inverse)) list(link = "identity", coefficients = basis$back %*% (inverse %*% crossprod(z, counts * target)))
   }
 }
 

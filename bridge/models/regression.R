@@ -1,7 +1,7 @@
 # What lm, glm and coxph share: the formula call, stepwise selection, and the quick route.
 #
-# A quick route is `model$solver(design, model)`. It prepares once for a design and returns a function of the
-# training rows, which gives a predictor's parts or NULL. With NULL, the split goes to the formula call.
+# A quick route is `model$solver(design, model, reused)`. It prepares once for a design and returns a function of
+# the training rows, which gives a predictor's parts or NULL. With NULL, the split goes to the formula call.
 
 most_columns <- 2000
 
@@ -12,7 +12,7 @@ bind_regression <- function(model, solver) {
   if (is.null(model$options$step)) model$solver <- solver
   model$is_cox <- model$outcome == "survival"
   delayedAssign("whole", whole_design(model), assign.env = model)
-  delayedAssign("solve_whole", solver(model$whole$design, model), assign.env = model)
+  delayedAssign("solve_whole", solver(model$whole$design, model, reused = TRUE), assign.env = model)
 }
 
 # `fitter` is quoted, with any options in place. The call is made where step() can make it again.
@@ -113,7 +113,7 @@ quick_table <- function(model, train, test, horizons) {
     data <- model$data
     if (model$impute) data <- fill_gaps(data, learn_fills(take_rows(data, train), model$right$columns))
     design <- build_design(learn_blueprint(model$right, take_rows(data, train), !model$is_cox), data)
-    solve <- model$solver(design, model)
+    solve <- model$solver(design, model, reused = FALSE)
   }
   predictor <- if (!is.null(solve)) solve(train, horizons)
   if (is.null(predictor)) return(NULL)

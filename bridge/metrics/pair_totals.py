@@ -1,0 +1,70 @@
+"""The total credit of all pairs, where the second rows weigh the same. Several times quicker than each row's."""
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from .pairs import tie_gaps
+
+MOST_ROWS = 1 << 16  # the tables grow with the square of the rows
+_WORD = 64
+_ONE = np.uint64(1)
+
+
+def credit_over_controls(cases: Floats, weights: Floats, controls: Floats) -> float:
+    """Each case's weight, times the controls that score lower and half those that tie."""
+    controls, order = np.sort(controls), np.argsort(cases)
+    cases = cases[order]
+    gaps = tie_gaps(cases, controls)
+    lower = np.searchsorted(controls, cases - gaps) + np.searchsorted(controls, cases + gaps, side="right")
+    return float(weights[order] @ lower) / 2
+
+
+def total_credit(key: Ints, rank: Ints, weights: Floats) -> tuple[float, float]:
+    """Each row's weight, times the rows with a greater key and a lower rank (half for a tie), and times all of them."""
+    size, keys = len(key), int(key.max()) + 1
+    # Rows in order of key, each with its place in order of rank. Neither kind of tie then makes an inversion.
+    by_rank, cells = _sorted(rank * keys + key)
+    places, sorted_keys = _sorted(key[by_rank])
+    weights = weights[by_rank]
+    firsts = (weights[places] != 0).nonzero()[0]
+    first_weights = weights[places[firsts]]
+    credit = first_weights @ _later_and_lower(places, firsts)
+    sorted_ranks = cells // keys
+    if ((sorted_ranks[1:] == sorted_ranks[:-1]) & (cells[1:] != cells[:-1])).any():
+        credit += weights @ (sorted_ranks.searchsorted(sorted_ranks, "right") - cells.searchsorted(cells, "right")) / 2
+    return credit, first_weights @ (size - sorted_keys.searchsorted(sorted_keys[firsts], "right"))
+
+
+def _sorted(values: Ints) -> tuple[Ints, Ints]:
+    """A stable order, and the values in it. Sorting values is far quicker than argsort, so each carries its row."""
+    shift = len(values).bit_length()
+    packed = (values << shift) | np.arange(len(values))
+    packed.sort()
+    return packed & ((1 << shift) - 1), packed >> shift
+
+
+def _later_and_lower(values: Ints, asked: Ints) -> Ints:
+    """For some places of a permutation, how many lower values come later.
+
+    Places and values are cut into runs of 64, so that a set of them is one word.
+    """
+    runs = -(-len(values) // _WORD)
+    values = np.concatenate([values, np.arange(len(values), runs * _WORD)])
+    places = np.arange(len(values))
+    # In later runs of places, which come first in this table: lower runs of values, then lower in the same one.
+    bits = _ONE << (values & 63).view(np.uint64)
+    cells = (runs - (places >> 6)) * runs + (values >> 6)
+    table = np.zeros((runs + 1, runs), np.uint64)
+    np.add.at(table.ravel(), cells, bits)
+    table.cumsum(axis=0, out=table)
+    cells = cells[asked] - runs
+    counts = np.bitwise_count(table)
+    found = counts.cumsum(axis=1, dtype=np.int32).take(cells) - np.bitwise_count(table.take(cells) & -bits[asked])
+    # In the same run of places, taken in order of value.
+    within = ((values << 6) | (places & 63)).astype(np.int32).reshape(runs, _WORD)
+    within.sort(axis=1)
+    own = (within & 63).astype(np.uint64)
+    later = np.empty(len(values), np.uint8)
+    later[(places & -_WORD) + own.view(np.intp).ravel()] = np.bitwise_count((_ONE << own).cumsum(axis=1) >> own).ravel()
+    total: Ints = found + later[asked] - 1
+    return total

@@ -1,0 +1,119 @@
+# coxph.fit's iterations, step-halving and stopping rule, by refined steps, for one stratum with many events.
+#
+# Rows come latest first, with the censored before the events of the same time, so a risk set is all rows up to some
+# row, and its sums are running sums. The first row is a stand-in with no copies, so that a set can be empty.
+
+# One risk set for each copy of an event. Under Efron's method it is a mixture: all rows up to its tie's `last` and,
+# by the share `gone`, only those `before` its tie. `weights` may be NULL.
+risk_sets <- function(copies, event_rows, time, weights, ties) {
+  events <- rep.int(event_rows, copies[event_rows])
+  count <- length(events)
+  time <- time[events]
+  ends <- which(time != c(time[-1L], -Inf))
+  sizes <- ends - c(0L, ends[-length(ends)])
+  end <- rep.int(ends, sizes)
+  is_tied <- end > seq_len(count)
+  tied <- which(is_tied)
+  size <- rep.int(sizes, sizes)[tied]
+  start <- end[tied] - size + 1L
+  gone <- if (ties == "efron") (end[tied] - tied) / size else numeric(length(tied))
+  mass <- if (is.null(weights)) as.double(copies) else copies * weights
+  sets <- list(
+    last = events[end], tied = tied, before = events[start] - 1L, gone = gone, stays = 1 - gone, mass = mass,
+    event_mass = replace(numeric(length(mass)), event_rows, mass[event_rows]),
+    weight = if (is.null(weights)) rep.int(1, count) else rep.int(diff(c(0, cumsum(weights[events])[ends])) / sizes, sizes)
+  )
+  # A row is in the parts of sets that reach it. With the longest first, after an empty one, those are the first `reached`.
+  parts <- count + length(tied) + 1L
+  last_at <- parts + 1L - seq_len(count) - cumsum(is_tied)[end]
+  before_at <- parts + 2L - start - seq_along(tied)
+  sets$set_of <- rep.int(1L, parts)
+  sets$set_of[c(last_at, before_at)] <- c(seq_len(count), tied)
+  sets$share <- replace(rep.int(1, parts), c(1L, last_at[tied], before_at), c(0, sets$stays, gone))
+  sets$reached <- parts - cumsum(tabulate(c(sets$last, sets$before) + 1L, length(mass)))
+  sets
+}
+
+# From a value for each row to its sum over each set, and back.
+sum_by_set <- function(values, sets) {
+  running <- cumsum(values)
+  sums <- running[sets$last]
+  sums[sets$tied] <- sums[sets$tied] * sets$stays + running[sets$before] * sets$gone
+  sums
+}
+sum_by_row <- function(values, sets) cumsum(values[sets$set_of] * sets$share)[sets$reached]
+
+cox_point <- function(eta, sets) {
+  risk <- sets$mass * exp(eta)
+  at_risk <- sum_by_set(risk, sets)
+  likelihood <- c(crossprod(sets$event_mass, eta) - crossprod(sets$weight, log(at_risk)))
+  list(eta = eta, risk = risk, at_risk = at_risk, jumps = sets$weight / at_risk, likelihood = likelihood)
+}
+
+# The information is the rows' cross-products less those of each set's mean row. The means are costly, but lie near a
+# line in time, which the score and one more sum give.
+near_information <- function(z, gram_at, point, sets, expected, trend) {
+  level <- crossprod(z, expected)
+  slope <- crossprod(z, point$risk * sum_by_row(point$jumps * trend$values, sets))
+  gram_at(expected) - tcrossprod(level) / trend$weight - tcrossprod(slope)
+}
+
+distance_from_identity <- function(square) sqrt(abs(sum(square * t(square)) - 2 * sum(diag(square)) + nrow(square)))
+
+# `basis` is from conditioned_basis, and `gram_at` from weighted_gram. The coefficients are the original columns'.
+cox_newton <- function(basis, gram_at, offset, sets) {
+  z <- basis$z
+  control <- cox_control()
+  total <- sum(sets$weight)
+  values <- cumsum(sets$weight) - (sets$weight + total) / 2
+  trend <- list(weight = total, values = values * sqrt(12 / total^3))
+  times <- function(step) {
+    moved <- linear_combination(z, step)
+    means <- sum_by_set(best$risk * moved, sets) / best$at_risk
+    crossprod(z, expected * moved - best$risk * sum_by_row(best$jumps * means, sets))
+  }
+  allowed <- function(size) if (size^2 < 4 * limit) min(most_drift / 4 / reach, size + 1e-300) else 2e-4 * size
+  best <- cox_point(offset %||% numeric(nrow(z)), sets)
+  coefficients <- halvings <- drift <- error <- reach <- move <- 0
+  for (iteration in seq_len(control$iter.max)) {
+    limit <- control$eps * abs(best$likelihood)
+    if (!halvings) {
+      expected <- best$risk * sum_by_row(best$jumps, sets)
+      if (iteration == 1L || move > 0.01) {
+        information <- near_information(z, gram_at, best, sets, expected, trend)
+        # What multiplies an error is the change in the information, which the move only bounds.
+        if (iteration > 1L) move <- min(move, 2 * distance_from_identity(inverse %*% information))
+        inverse <- invert_gram(information, basis$scale)
+        if (is.null(inverse)) return(NULL)
+      }
+      drift <- drift * move + error
+      solved <- refined_step(crossprod(z, sets$event_mass - expected), inverse, times, 0.01, allowed)
+      if (is.null(solved)) return(NULL)
+      step <- solved$step
+      error <- solved$error
+      moved <- linear_combination(z, step)
+      move <- farthest(moved)
+      reach <- max(reach, move / sqrt(solved$saving), na.rm = TRUE)
+    }
+    point <- cox_point(best$eta + moved, sets)
+    change <- (point$likelihood - best$likelihood) / limit
+    if (!is.finite(change) || abs(abs(change) - 1) < 0.01) return(NULL)
+    if (abs(change) < 1) {
+      coefficients <- basis$back %*% (coefficients + step)
+      # coxph.fit warns of an infinite coefficient by its next step. Near its limit, it must be asked.
+      ahead <- basis$back %*% (inverse %*% crossprod(z, sets$event_mass - point$risk * sum_by_row(point$jumps, sets)))
+      unbounded <- any(2 * abs(ahead) > pmax(control$toler.inf * abs(coefficients), control$eps))
+      return(if (!halvings && !unbounded && (drift * move + error) * reach <= most_drift) coefficients)
+    }
+    if (change < 0) {
+      halvings <- halvings + 1
+      step <- step / (halvings + 1)
+      moved <- moved / (halvings + 1)
+    } else {
+      halvings <- 0
+      coefficients <- coefficients + step
+      best <- point
+    }
+  }
+  NULL
+}
