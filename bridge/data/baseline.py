@@ -58,13 +58,12 @@ def _is_indicator(column: Column) -> bool:
 def _numbers(name: str, columns: list[Column]) -> tuple[BaselineRow, Sample | None]:
     cells, groups = [], []
     for column in columns:
-        ordered = np.sort(column.values)  # quicker than selecting three quantiles; NaN goes last
-        values = ordered[: np.searchsorted(ordered, np.nan)]
-        missing, count = len(ordered) - len(values), len(values)
+        values = column.values[~np.isnan(column.values)] if np.isnan(column.values.sum()) else column.values
+        missing, count = len(column.values) - len(values), len(values)
         if not count:
             cells.append(BaselineCell(missing=missing))
             continue
-        q1, median, q3 = (_quantile(values, share) for share in (0.25, 0.5, 0.75))
+        q1, median, q3 = _quartiles(values)
         sd = float(values.std(ddof=1)) if count > 1 else None
         cells.append(BaselineCell(missing=missing, mean=float(values.mean()), sd=sd, median=median, q1=q1, q3=q3))
         groups.append(values)
@@ -75,11 +74,15 @@ def _numbers(name: str, columns: list[Column]) -> tuple[BaselineRow, Sample | No
     return BaselineRow(column=name, cells=cells, smd=smd), groups
 
 
-def _quantile(ordered: Floats, share: float) -> float:
-    """R's default, type 7."""
-    below, fraction = divmod((len(ordered) - 1) * share, 1)
-    low, high = ordered[int(below)], ordered[min(int(below) + 1, len(ordered) - 1)]
-    return float(low + fraction * (high - low))
+def _quartiles(values: Floats) -> list[float]:
+    """R's default, type 7. NumPy selects one place at a time far quicker than several, or than it sorts."""
+    rest, passed, found = values.copy(), 0, []
+    for share in (0.25, 0.5, 0.75):
+        below, fraction = divmod((len(values) - 1) * share, 1)
+        rest.partition(int(below) - passed)
+        rest, passed = rest[int(below) - passed :], int(below)
+        found.append(float(rest[0] + fraction * (rest[1:].min() - rest[0]) if fraction else rest[0]))
+    return found
 
 
 def _largest_difference_in_means(sizes: Floats, means: Floats, sds: Floats) -> float | None:

@@ -12,13 +12,11 @@ from ..core.plan import UNTESTED, Draw, Plan, Round
 from ..core.predictions import Predictions
 from ..metrics.partial_likelihood import CV_DEVIANCE, held_out_deviance
 from ..metrics.truth import Measure
-from ..models.engine import Engine, Note, Route
+from ..models.engine import Note, Route
 from ..schemes import Bootstrap, Scheme
 from .brief import Brief
+from .route_check import agrees_with_formula
 from .standing import Standing, Tally
-
-QUICK_ROUTE_TOLERANCE = 1e-8
-_MOST_CHECKED_ROWS = 5000
 
 
 class Piece(NamedTuple):
@@ -75,7 +73,8 @@ def choose_routes(brief: Brief, models: Sequence[str], rounds: Plan) -> tuple[Jo
     disagreed = []
     for name in models:
         engine = brief.engines[name]
-        agrees = _agrees(brief, engine, splits, leaves_one_out) if brief.quick and engine.has_quick_route else None
+        is_quick = brief.quick and engine.has_quick_route
+        agrees = agrees_with_formula(brief, engine, splits, leaves_one_out) if is_quick else None
         routes[name] = "quick" if agrees else "formula"
         if agrees is False:
             disagreed.append(name)
@@ -189,29 +188,3 @@ def _refit_each(
         if refit.predictions is not None:
             predictions[name] = refit.predictions
     return predictions
-
-
-def _agrees(brief: Brief, engine: Engine, splits: list[tuple[Ints, Ints]], leaves_one_out: bool) -> bool | None:
-    """By the first split that the quick route answers; None where it answers none. A large one is tried thinned."""
-    at_once = leaves_one_out and engine.leaves_one_out_at_once
-    if len(splits[0][0]) > _MOST_CHECKED_ROWS and not at_once:
-        splits = [(_thinned(splits[0][0]), _thinned(splits[0][1])), *splits]
-    for train, test in splits:
-        quick = engine.leave_one_out().take(test) if at_once else None
-        if quick is None or np.isnan(quick.score).all():
-            quick = engine.quick_refit(train, test, brief.refit_horizons)
-        if quick is None or np.isnan(quick.score).all():
-            continue
-        plain = engine.refit(train, test, 0, brief.refit_horizons, "formula").predictions
-        if plain is None:
-            return False
-        gaps, scale = quick.table - plain.table, np.nanmax(np.abs(plain.table), axis=0, initial=1)
-        if brief.horizons:  # a Cox score is defined only up to a constant
-            gaps[:, 0] -= np.nanmean(gaps[:, 0])
-        same_rows = np.array_equal(np.isnan(quick.table), np.isnan(plain.table))
-        return same_rows and not (np.abs(gaps) > QUICK_ROUTE_TOLERANCE * scale).any()
-    return None
-
-
-def _thinned(rows: Ints) -> Ints:
-    return rows[:: -(-len(rows) // _MOST_CHECKED_ROWS) or 1]

@@ -162,7 +162,7 @@ plain_design <- function(blueprint, frame) {
     blocks[[position]] <- unname(coding)[as.integer(values), ]
   }
   first <- if (blueprint$intercept) "(Intercept)"
-  x <- as.double(unlist(c(if (blueprint$intercept) list(rep(1, nrow(frame))), blocks), use.names = FALSE))
+  x <- do.call(cbind, unname(c(list(matrix(1, nrow(frame), blueprint$intercept)), blocks)))
   term <- c(first, rep(labels, lengths(names)))
   attributes(x) <- list(dim = c(nrow(frame), length(term)), dimnames = list(NULL, c(first, unlist(names))))
   list(x = x, term = term, offset = NULL)

@@ -91,9 +91,13 @@ class Engine(ABC):
     def columns(self) -> tuple[str, ...]:
         """Those that prediction reads."""
 
-    def quick_refit(self, train: Ints, test: Ints, horizons: Sequence[float]) -> Predictions | None:
-        """The quick route alone, so that it can be checked; None where it hands the split to the formula call."""
-        return None
+    def quick_refits(self, train: Ints, test: Ints, horizons: Sequence[float]) -> list[Predictions]:
+        """From every quick route that answers, so that each can be checked."""
+        return []
+
+    def within(self, rows: Ints) -> "Engine":
+        """This model as if these were all the rows, only for `refit` and `quick_refits`."""
+        raise NotImplementedError
 
     def leave_one_out(self) -> Predictions:
         """Every row's held-out prediction in closed form, NaN where that is in doubt."""

@@ -34,7 +34,7 @@ class Glm(Kind):
     kind = "glm"
     section = "a glm model"
     outcomes = ("continuous", "binary")
-    script = Script(__file__, "glm.R", [Lm.script, GUIDED])
+    script = Script(__file__, "glm.R", [Lm.script, Script(__file__, "glm_quick.R", [GUIDED])])
     untunable = (*Kind.untunable, "family", "variance")
 
     family: Family | None = None

@@ -14,14 +14,15 @@ predict_linear <- function(predictor, data) {
 }
 
 linear_table <- function(predictor, eta, strata = NULL) {
-  if (!all(is.finite(eta))) eta[!is.finite(eta)] <- NA
+  if (!is.finite(crossprod(eta))) eta[!is.finite(eta)] <- NA
   if (is.null(predictor$link)) {
     score <- eta - predictor$centre
     if (is.null(predictor$hazard)) return(cbind(score))
     stratum <- if (is.null(strata)) rep(1L, length(eta)) else match(strata, predictor$strata)
     return(cbind(score, -expm1(-predictor$hazard[stratum, , drop = FALSE] * exp(score))))
   }
-  response <- replace(make.link(predictor$link)$linkinv(eta), is.na(eta), NA)
+  response <- make.link(predictor$link)$linkinv(eta)
+  if (anyNA(eta)) response[is.na(eta)] <- NA
   score <- switch(predictor$link, inverse = , sqrt = response, `1/mu^2` = -eta, eta)
   cbind(score, response)
 }

@@ -37,34 +37,34 @@ lm_solver <- function(design, model, reused) {
   target <- model$data$.y - design$offset %||% 0
   if (!is.null(weights)) target <- target * weights
   gram <- if (is.null(weights)) basis$gram else crossprod(z * sqrt(weights))
-  function(train, horizons) {
-    counts <- tabulate(train, nrow(z))
-    if (max(counts) == 1L && 2 * length(train) > nrow(z)) {
-      out <- which(counts == 0L)
-      left_out <- z[out, , drop = FALSE]
-      own <- gram - crossprod(if (is.null(weights)) left_out else left_out * sqrt(weights[out]))
-    } else {
-      used <- which(counts > 0L)
-      own <- crossprod(z[used, , drop = FALSE] * sqrt(counts[used] * weights[used] %||% 1))
-    }
-    inverse <- invert_gram(own, basis$scale)
-    if (!is.null(inverse)) list(link = "identity", coefficients = basis$back %*% (inverse %*% crossprod(z, counts * target)))
+  products <- crossprod(z, target)
+  solved <- function(gram, products) {
+    inverse <- invert_gram(gram, basis$scale)
+    if (!is.null(inverse)) list(link = "identity", coefficients = basis$back %*% (inverse %*% products))
   }
+  list(function(split, horizons) {
+    counts <- split$counts
+    if (!split$has_copies && 2 * length(split$train) > nrow(z)) {
+      out <- split$left_out
+      left_out <- z[out, , drop = FALSE]
+      lost <- crossprod(if (is.null(weights)) left_out else left_out * sqrt(weights[out]))
+      return(solved(gram - lost, products - crossprod(left_out, target[out])))
+    }
+    used <- which(counts > 0L)
+    solved(crossprod(z[used, , drop = FALSE] * sqrt(counts[used] * weights[used] %||% 1)), crossprod(z, counts * target))
+  })
 }
 
 # Each row's prediction by the fit without it, from the hat values. NA where a row all but fixes its own fit.
 leave_one_out <- function(model) {
   whole <- model$whole
-  rows <- nrow(model$data)
-  held_out <- rep(NA_real_, rows)
-  if (whole$shared && !is.null(model$solve_whole)) {
-    prepared <- environment(model$solve_whole)
+  held_out <- rep(NA_real_, nrow(model$data))
+  prepared <- if (whole$shared && length(model$routes)) environment(model$routes[[1]])
+  fit <- if (!is.null(prepared)) prepared$solved(prepared$gram, prepared$products)
+  if (!is.null(fit)) {
     hat <- rowSums((prepared$z %*% backsolve(chol(prepared$gram), diag(ncol(prepared$z))))^2) * prepared$weights %||% 1
-    fit <- model$solve_whole(seq_len(rows), NULL)
-    if (!is.null(fit)) {
-      held_out <- (linear_part(whole$design, fit$coefficients) - hat * model$data$.y) / (1 - hat)
-      held_out[hat > 0.999] <- NA
-    }
+    held_out <- (linear_part(whole$design, fit$coefficients) - hat * model$data$.y) / (1 - hat)
+    held_out[hat > 0.999] <- NA
   }
   cbind(held_out, held_out)
 }

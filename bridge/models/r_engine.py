@@ -1,6 +1,7 @@
 """The engine of every kind that R fits. The kind's own work is in its R file."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +21,7 @@ DESIGN = Script(__file__, "design.R")
 MODEL = Script(__file__, "r_engine.R", [DESIGN, FITTERS])
 FEATURES = Script(__file__, "features.R", [MODEL])
 LINEAR = Script(__file__, "linear.R", [MODEL])
-REGRESSION = Script(__file__, "regression.R", [LINEAR])
+REGRESSION = Script(__file__, "regression.R", [Script(__file__, "quick.R", [LINEAR])])
 _NOMOGRAM = Script(__file__, "nomogram.R", [LINEAR])
 
 
@@ -49,8 +50,10 @@ class REngine(Engine):
         return self._columns
 
     def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float], route: Route) -> Refit:
-        if route == "quick" and (predictions := self.quick_refit(train, test, horizons)):
-            return Refit(predictions)
+        if route == "quick" and self.has_quick_route:
+            table = REGRESSION("quick_refit", self.model, train + 1, test + 1, _floats(horizons))
+            if table is not None:
+                return Refit(Predictions(table))
         fitted = MODEL("refit", self.model, train + 1, test + 1, seed, _floats(horizons), self._folds(train, seed))
         return Refit(
             Predictions(fitted["predictions"]) if "predictions" in fitted else None,
@@ -58,14 +61,17 @@ class REngine(Engine):
             tuple(fitted["kept"]) if "kept" in fitted else None,
         )
 
-    def quick_refit(self, train: Ints, test: Ints, horizons: Sequence[float]) -> Predictions | None:
-        if not self.has_quick_route:
-            return None
-        table = REGRESSION("quick_refit", self.model, train + 1, test + 1, _floats(horizons))
-        return None if table is None else Predictions(table)
+    def quick_refits(self, train: Ints, test: Ints, horizons: Sequence[float]) -> list[Predictions]:
+        tables = REGRESSION("quick_refit", self.model, train + 1, test + 1, _floats(horizons), True)
+        return [Predictions(table) for table in tables or ()]
+
+    def within(self, rows: Ints) -> Engine:
+        smaller = copy(self)
+        smaller.model = REGRESSION.handle("within_rows", self.model, rows + 1)
+        return smaller
 
     def leave_one_out(self) -> Predictions:
-        return Predictions(self._script("leave_one_out", self.model))
+        return self._left_out
 
     def fit_all(self, seed: int, horizons: Sequence[float]) -> FinalFit:
         rows = np.arange(len(self._context.dataset))
@@ -88,6 +94,10 @@ class REngine(Engine):
 
     def spans(self, probes: Floats) -> list[bool]:
         return list(REGRESSION("spans", self.model, probes).tolist())
+
+    @cached_property
+    def _left_out(self) -> Predictions:
+        return Predictions(self._script("leave_one_out", self.model))
 
     @cached_property
     def _own_strata(self) -> Ints:

@@ -1,7 +1,4 @@
-# What lm, glm and coxph share: the formula call, stepwise selection, and the quick route.
-#
-# A quick route is `model$solver(design, model, reused)`. It prepares once for a design and returns a function of
-# the training rows, which gives a predictor's parts or NULL. With NULL, the split goes to the formula call.
+# What lm, glm and coxph share: the formula call and stepwise selection.
 
 most_columns <- 2000
 
@@ -12,7 +9,7 @@ bind_regression <- function(model, solver) {
   if (is.null(model$options$step)) model$solver <- solver
   model$is_cox <- model$outcome == "survival"
   delayedAssign("whole", whole_design(model), assign.env = model)
-  delayedAssign("solve_whole", solver(model$whole$design, model, reused = TRUE), assign.env = model)
+  delayedAssign("routes", solver(model$whole$design, model, reused = TRUE), assign.env = model)
 }
 
 # `fitter` is quoted, with any options in place. The call is made where step() can make it again.
@@ -74,51 +71,6 @@ linear_fitted <- function(model, fit, data) {
     notes = list(aliased = names(coefficients)[is.na(coefficients)]),
     kept = if (!is.null(model$options$step)) as.character(labels(terms(fit)))
   )
-}
-
-# The design of all rows, and whether a split may share it.
-whole_design <- function(model) {
-  gaps <- model$impute && anyNA(unclass(model$data)[model$right$columns], recursive = TRUE)
-  data <- if (gaps) fill_gaps(model$data, learn_fills(model$data, model$right$columns)) else model$data
-  blueprint <- learn_blueprint(model$right, data, !model$is_cox)
-  factors <- if (length(blueprint$factors)) unclass(held_frame(blueprint, data)$frame)[names(blueprint$factors)]
-  list(design = build_design(blueprint, data), factors = factors, shared = !gaps && same_span_in_any_rows(blueprint))
-}
-
-# poly() and scale() learn from the rows, but beside their lower-order terms they always span the same space.
-same_span_in_any_rows <- function(blueprint) {
-  terms <- blueprint$terms
-  present <- attr(terms, "factors") > 0
-  all(vapply(learning_variables(terms), function(position) {
-    variable <- variables_of(terms)[[position]]
-    if (!is_call_to(variable, "poly") && !is_call_to(variable, "scale")) return(FALSE)
-    rest <- present[, present[position, ], drop = FALSE]
-    rest[position, ] <- FALSE
-    known <- cbind(present, if (attr(terms, "intercept")) FALSE)
-    all(apply(rest, 2, function(margin) any(colSums(known != margin) == 0)))
-  }, NA))
-}
-
-quick_refit <- function(model, train, test, horizons) {
-  tryCatch(quick_table(model, train, test, horizons), error = function(condition) NULL, warning = function(condition) NULL)
-}
-
-quick_table <- function(model, train, test, horizons) {
-  whole <- model$whole
-  has_every_level <- function(values) all(tabulate(.subset(values, train), nlevels(values)) > 0)
-  if (whole$shared && all(vapply(whole$factors, has_every_level, NA))) {
-    design <- whole$design
-    solve <- model$solve_whole
-  } else {
-    data <- model$data
-    if (model$impute) data <- fill_gaps(data, learn_fills(take_rows(data, train), model$right$columns))
-    design <- build_design(learn_blueprint(model$right, take_rows(data, train), !model$is_cox), data)
-    solve <- model$solver(design, model, reused = FALSE)
-  }
-  predictor <- if (!is.null(solve)) solve(train, horizons)
-  if (is.null(predictor)) return(NULL)
-  eta <- predictor$eta %||% linear_part(design, predictor$coefficients)
-  linear_table(predictor, eta[test], design$strata[test])
 }
 
 # Irregular weights keep a combination of the columns out of every smaller span, and draw no random numbers.

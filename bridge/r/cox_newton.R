@@ -8,6 +8,7 @@
 risk_sets <- function(copies, event_rows, time, weights, ties) {
   events <- rep.int(event_rows, copies[event_rows])
   count <- length(events)
+  if (!count) return(NULL)
   time <- time[events]
   ends <- which(time != c(time[-1L], -Inf))
   sizes <- ends - c(0L, ends[-length(ends)])
@@ -67,10 +68,10 @@ cox_newton <- function(basis, gram_at, offset, sets) {
   total <- sum(sets$weight)
   values <- cumsum(sets$weight) - (sets$weight + total) / 2
   trend <- list(weight = total, values = values * sqrt(12 / total^3))
-  times <- function(step) {
+  left_after <- function(step) {
     moved <- linear_combination(z, step)
     means <- sum_by_set(best$risk * moved, sets) / best$at_risk
-    crossprod(z, expected * moved - best$risk * sum_by_row(best$jumps * means, sets))
+    score - crossprod(z, expected * moved - best$risk * sum_by_row(best$jumps * means, sets))
   }
   allowed <- function(size) if (size^2 < 4 * limit) min(most_drift / 4 / reach, size + 1e-300) else 2e-4 * size
   best <- cox_point(offset %||% numeric(nrow(z)), sets)
@@ -87,7 +88,8 @@ cox_newton <- function(basis, gram_at, offset, sets) {
         if (is.null(inverse)) return(NULL)
       }
       drift <- drift * move + error
-      solved <- refined_step(crossprod(z, sets$event_mass - expected), inverse, times, 0.01, allowed)
+      score <- crossprod(z, sets$event_mass - expected)
+      solved <- refined_step(score, left_after, inverse, 0.01, allowed)
       if (is.null(solved)) return(NULL)
       step <- solved$step
       error <- solved$error

@@ -3,6 +3,9 @@
 # x %*% coefficients as a plain vector, without the copy that c() would make.
 linear_combination <- function(x, coefficients) `dim<-`(x %*% coefficients, NULL)
 
+# No less than the largest in size, and near it. BLAS finds this sooner than max() and min() would.
+farthest <- function(values) c(crossprod((values^2)^2))^(1 / 8)
+
 # `full_scale` is the Cholesky diagonal for all rows: a direction that has all but vanished against it is one that
 # R's QR might drop.
 invert_gram <- function(gram, full_scale) {

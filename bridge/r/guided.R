@@ -1,49 +1,106 @@
-# Steps for a split that differs little from all rows, as in a large table or under leave-one-out. Each of glm's steps
-# is refined from the one that the fit to all rows took, with that fit's inverse. Only canonical links are guided.
+# Fits to a split that differs little from all rows, as in a large table or under leave-one-out. The guide is the path
+# of the fit to all rows. Only canonical links are guided, and each fit is NULL where it could be `most_drift` off glm's.
 
-most_unlikeness <- 0.1
+most_unlikeness <- 0.03
 
-# The steps of the fit to all rows. `fit_by` runs irls on them, given a way to take steps.
-glm_guide <- function(z, full_scale, gram_at, fit_by) {
-  take_step <- cholesky_steps(z, full_scale, gram_at)
-  steps <- list()
-  fit <- fit_by(function(working, residual, iteration) {
+# `problem` holds what irls needs of all rows, with `gram_at`, and `fit` to run it on any weights.
+glm_guide <- function(problem) {
+  z <- problem$z
+  family <- problem$family
+  weights <- problem$weights %||% 1
+  take_step <- cholesky_steps(z, problem$scale, problem$gram_at)
+  steps <- unforeseen <- list()
+  last_working <- foreseen <- NULL
+  fit <- problem$fit(problem$weights, function(working, residual, iteration) {
     solved <- take_step(working, residual, iteration)
-    if (!is.null(solved)) steps[[iteration]] <<- c(solved, list(move = linear_combination(z, solved$step)))
+    if (is.null(solved)) return(NULL)
+    move <- linear_combination(z, solved$step)
+    steps[[iteration]] <<- c(solved, list(move = move))
+    if (iteration > 1L) unforeseen[[iteration - 1L]] <<- residual - foreseen
+    foreseen <<- residual - working * move
+    last_working <<- working
     solved
   })
-  if (is.null(fit)) return(NULL)
-  moves <- vapply(steps, function(each) max(abs(each$move)), 0)
+  if (is.null(fit) || length(steps) < 2L) return(NULL)
+  mu <- family$linkinv(fit$eta)
+  residual <- (problem$y - mu) * weights
+  deviances <- family$dev.resids(problem$y, mu, weights)
   sizes <- sqrt(vapply(steps, `[[`, 0, "saving"))
-  # From a step's size, in the metric of the cross-products, to the most that it moves a linear predictor.
-  reach <- max(moves / sizes, na.rm = TRUE)
-  gains <- rev(cumprod(rev(c(reach * sizes[-1], 1))))
-  allowed <- pmin(most_drift / (2 * length(steps) * reach * gains), 1e-3 * c(sizes[-1], Inf))
-  list(steps = steps, reach = reach, allowed = allowed, working = fit$working, root = chol(fit$inverse))
+  # Each step after the first is made of what the one before did not foresee in each row's residual.
+  unforeseen <- do.call(cbind, c(unforeseen, list(residual - foreseen)))
+  score <- crossprod(z, residual)
+  root <- chol(fit$inverse)
+  list(
+    eta = fit$eta, steps = steps, sizes = sizes, coefficients = fit$coefficients, residual = residual, working = last_working,
+    root = root, gram = solve(fit$inverse), deviances = deviances, deviance = sum(deviances),
+    reach = sqrt(max(tcrossprod(z, root)^2 %*% rep(1, ncol(z)))),
+    score = score, shortfall = fit$inverse %*% score, unforeseen = unforeseen, later_scores = crossprod(z, unforeseen)
+  )
 }
 
-# NULL where the split is too unlike all rows to gain, or where the result could be over `most_drift` from glm's.
-guided_fit <- function(guide, z, counts, fit_by) {
-  left_out <- which(counts == 0L)
-  lost <- guide$root %*% tcrossprod(crossprod(z[left_out, , drop = FALSE] * sqrt(guide$working[left_out])), guide$root)
-  kept <- 1 - range(eigen(lost, symmetric = TRUE, only.values = TRUE)$values)
+# How the training rows differ from all rows: in their cross-products, and in what makes each later step.
+# `limit` is the size of step at which their fit would stop.
+compare_with_guide <- function(guide, z, left_out) {
+  z <- z[left_out, , drop = FALSE]
+  gram <- guide$gram - crossprod(z * sqrt(guide$working[left_out]))
+  kept <- range(eigen(guide$root %*% tcrossprod(gram, guide$root), symmetric = TRUE, only.values = TRUE)$values)
   share <- mean(kept)
-  # Its own coefficients change the split's cross-products by about as much again.
-  unlikeness <- 3 * (kept[1] - share) / share
+  unlikeness <- kept[2] / share - 1
   if (!isTRUE(unlikeness < most_unlikeness)) return(NULL)
+  size_of <- function(scores) sqrt(colSums((guide$root %*% scores)^2))
+  lost <- crossprod(z, guide$unforeseen[left_out, , drop = FALSE])
+  list(
+    share = share, unlikeness = unlikeness, gram = gram, score = guide$score - crossprod(z, guide$residual[left_out]),
+    step_unlikeness = size_of(lost - (1 - share) * guide$later_scores) / (share * size_of(guide$later_scores)),
+    limit = sqrt(1e-8 * (0.1 + guide$deviance - sum(guide$deviances[left_out])))
+  )
+}
+
+# glm stops a little short of the optimum. Where that shortfall must be nearly the guide's, the optimum is all that
+# need be found. Each step squares the distance left, and so doubles any relative difference between two paths.
+nearby_fit <- function(problem, guide, split, weights) {
+  inverse <- solve(split$gram)
+  start <- list(step = inverse %*% split$score)
+  distance <- sqrt(sum(start$step * split$score))
+  count <- length(guide$sizes)
+  # The most that each step's size can be multiplied by, and last the shortfall's.
+  growth <- function(before, own) before^2 * (1 + 2 * own + split$unlikeness)
+  spread <- Reduce(growth, split$step_unlikeness, sqrt(1 + distance / guide$sizes[2] / 2), accumulate = TRUE)[count + -1:1]
+  last_two <- guide$sizes[count - 1:0] * sqrt(split$share) / split$limit
+  stops_alike <- last_two[1] / spread[1] > 1.05 && last_two[2] * spread[2] < 0.95
+  shortfall <- guide$reach * sqrt(abs(sum(guide$shortfall * guide$score)))
+  if (!isTRUE(stops_alike && shortfall * (spread[3] - 1) < most_drift / 2 && guide$reach * distance < 0.5)) return(NULL)
+  left_after <- function(step) {
+    eta <- linear_combination(problem$z, guide$coefficients + step)
+    mu <- problem$family$linkinv(if (is.null(problem$offset)) eta else eta + problem$offset)
+    crossprod(problem$z, (problem$y - mu) * weights)
+  }
+  # The first correction is half as large, beside the step, as each later one beside the one before.
+  start$saving <- (distance / 3)^2
+  solved <- refined_step(left_after(start$step), left_after, inverse, 0, function(size) most_drift / 2 / guide$reach, start)
+  if (!is.null(solved)) list(coefficients = guide$coefficients + solved$step - guide$shortfall)
+}
+
+# Takes glm's own steps, each refined from the guide's, and only as exactly as the later steps make needful.
+guided_fit <- function(problem, guide, split, weights) {
+  z <- problem$z
+  count <- length(guide$steps)
+  # An error must not change where the fit stops, nor outlast the steps that follow.
+  unnoticed <- 0.02 * pmax(guide$sizes[-1], split$limit)
+  gains <- rev(cumprod(rev(c(guide$reach * (guide$sizes[-1] + unnoticed), 1))))
+  allowed <- pmin(most_drift / (1.5 * count * guide$reach * gains), c(unnoticed, Inf))
   drift <- 0
-  fit <- fit_by(function(working, residual, iteration) {
-    known <- min(iteration, length(guide$steps))
+  fit <- problem$fit(weights, function(working, residual, iteration) {
+    known <- min(iteration, count)
     taken <- guide$steps[[known]]
-    inverse <- taken$inverse / share
-    times <- function(step) crossprod(z, working * (z %*% step))
-    allowed <- function(size) min(guide$allowed[known], 0.01 * size + 1e-4 * guide$allowed[known])
-    solved <- if (known == iteration) {
-      refined_step(crossprod(z, residual - working * taken$move), inverse, times, unlikeness, allowed, taken)
-    } else {
-      refined_step(crossprod(z, residual), inverse, times, unlikeness, allowed)
+    left_after <- function(step) crossprod(z, residual - working * linear_combination(z, step))
+    # Its own coefficients change the split's cross-products by about as much again as its rows do.
+    refine <- function(left, ...) {
+      refined_step(left, left_after, taken$inverse / split$share, 2 * split$unlikeness, function(size) allowed[known], ...)
     }
-    if (!is.null(solved)) drift <<- drift * guide$reach * sqrt(solved$saving) + solved$error
+    solved <- if (known == iteration) refine(crossprod(z, residual - working * taken$move), taken) else refine(crossprod(z, residual))
+    if (is.null(solved) || drift > 0.04 * max(sqrt(solved$saving), split$limit)) return(NULL)
+    drift <<- drift * guide$reach * sqrt(solved$saving) + solved$error
     solved
   })
   if (!is.null(fit) && !fit$close && drift * guide$reach <= most_drift) fit

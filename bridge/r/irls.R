@@ -21,7 +21,7 @@ irls <- function(z, y, weights, offset, family, eta, step_from, mu = family$link
   canonical <- is_canonical(family)
   weighted <- if (is.null(weights)) identity else function(values) values * weights
   deviance_at <- function(mu) sum(family$dev.resids(y, mu, weights %||% 1))
-  likely_most <- 0.1 + if (is.null(weights)) 2 * length(y) + 30 * sum(y) else sum(weights * (2 + 30 * y))
+  likely_most <- 0.1 + if (is.null(weights)) 2 * length(y) + 30 * sum(y) else c(crossprod(weights, 2 + 30 * y))
   close <- FALSE
   for (iteration in 1:25) {
     if (canonical) {
@@ -66,7 +66,7 @@ irls <- function(z, y, weights, offset, family, eta, step_from, mu = family$link
     close <- close || abs(change - 1e-8) < 1e-9
     if (change < 1e-8) {
       if (iteration > 1L && can_separate(family) && max(abs(eta - previous_eta)) > moving_step) return(NULL)
-      return(list(coefficients = coefficients, eta = eta, working = working, inverse = solved$inverse, close = close))
+      return(list(coefficients = coefficients, eta = eta, inverse = solved$inverse, close = close))
     }
   }
   NULL

@@ -6,24 +6,21 @@
 
 most_drift <- 5e-9
 
-# No less than the largest in size, and near it. BLAS finds this sooner than max() and min() would.
-farthest <- function(values) c(crossprod((values^2)^2))^(1 / 8)
-
-# Solves information %*% step = score. `inverse` is near the information's own, by the share `unlikeness` at least,
-# and `times` multiplies by the information. `start` may be a guess, with what is `left` of the score in its place.
-# `allowed` takes the step's size to the error that will do. NULL where that is too slow in coming.
-refined_step <- function(left, inverse, times, unlikeness, allowed, start = list(step = 0, saving = 0)) {
+# Seeks the step that leaves nothing of the score: `left_after` says what a step leaves, and `left` is what `start`
+# does. `inverse` is off the information's own by the share `unlikeness` at least. `allowed` takes the step's size to
+# the error that will do. NULL where that is too slow in coming.
+refined_step <- function(left, left_after, inverse, unlikeness, allowed, start = list(step = 0, saving = 0)) {
   step <- start$step
   previous <- sqrt(start$saving)
   for (refinement in 1:8) {
+    if (refinement > 1L) left <- left_after(step)
     correction <- inverse %*% left
     step <- step + correction
     size <- sqrt(sum(left * correction))
     if (refinement == 1L) saving <- if (previous > 0) sum(step * solve(inverse, step)) else size^2
-    if (!is.finite(saving)) return(NULL)
+    if (!is.finite(size + saving)) return(NULL)
     error <- size * if (size < previous) max(unlikeness, size / previous) else 1
     if (error <= allowed(sqrt(saving))) return(list(step = step, saving = saving, error = error))
-    left <- left - times(correction)
     previous <- size
   }
   NULL

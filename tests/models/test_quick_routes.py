@@ -58,14 +58,14 @@ def test_quick_equals_formula(seed):
 
 def routes_with_error(brief, scheme, error):
     engine = brief.engines["model"]
-    honest = engine.quick_refit
+    honest = engine.quick_refits
 
     def shifted(*arguments):
-        predictions = honest(*arguments)
-        predictions.table[0, -1] += error
-        return predictions
+        answers = honest(*arguments)
+        answers[-1].table[0, -1] += error
+        return answers
 
-    engine.quick_refit = shifted
+    engine.quick_refits = shifted
     job, disagreed, _ = choose_routes(brief, ["model"], draw_plans(brief, scheme)[0])
     return job.routes["model"], disagreed
 
