@@ -23,7 +23,7 @@ def agrees_with_formula(brief: Brief, engine: Engine, splits: Sequence[Split], l
         answers = _answered([checked.leave_one_out().take(test)] if at_once else [])
         if answers := answers or _answered(checked.quick_refits(train, test, brief.refit_horizons)):
             plain = checked.refit(train, test, 0, brief.refit_horizons, "formula").predictions
-            return plain is not None and all(_same(each, plain, is_cox=bool(brief.horizons)) for each in answers)
+            return plain is not None and all(_same(each, plain) for each in answers)
     return None
 
 
@@ -44,10 +44,8 @@ def _answered(answers: list[Predictions]) -> list[Predictions]:
     return [each for each in answers if not np.isnan(each.score).all()]
 
 
-def _same(quick: Predictions, plain: Predictions, *, is_cox: bool) -> bool:
+def _same(quick: Predictions, plain: Predictions) -> bool:
     if not np.array_equal(np.isnan(quick.table), np.isnan(plain.table)):
         return False
     gaps, scale = quick.table - plain.table, np.nanmax(np.abs(plain.table), axis=0, initial=1)
-    if is_cox:  # its score is defined only up to a constant
-        gaps[:, 0] -= np.nanmean(gaps[:, 0])
     return not (np.abs(gaps) > TOLERANCE * scale).any()

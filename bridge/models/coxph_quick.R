@@ -4,43 +4,55 @@
 fewest_refined_columns <- 5
 fewest_refined_events <- 300
 
-# Rows are sorted once. Copies of an event must stay apart for Efron's method, but censored ones can be weights.
 cox_solver <- function(design, model, reused) {
   if (!ncol(design$x)) return(NULL)
   data <- model$data
   ties <- model$options$ties
+  centre_at <- cox_centring(design, data$.weights)
+  refines <- is.null(design$strata) && ncol(design$x) >= fewest_refined_columns && sum(data$.y) >= fewest_refined_events
+  c(if (refines) by_refined_steps(design, data, ties, centre_at, reused), by_coxph_fit(design, data, ties, centre_at))
+}
+
+# The linear predictor that coxph takes as 0: that of the mean training row, but for columns of only -1, 0 and 1.
+cox_centring <- function(design, weights) {
+  x <- design$x
+  is_coded <- function(values) values == 0 | abs(values) == 1
+  # The first rows spare most columns a look at the rest.
+  maybe <- which(colMeans(is_coded(x[seq_len(min(nrow(x), 50)), , drop = FALSE])) > 0)
+  others <- lapply(maybe, function(column) which(!is_coded(x[, column])))
+  function(coefficients, split) {
+    has_other <- function(rows) length(rows) && (split$counts[rows[1]] > 0L || any(split$counts[rows] > 0L))
+    coefficients[maybe[!vapply(others, has_other, NA)]] <- 0
+    mass <- if (is.null(weights)) split$counts else split$counts * weights
+    sum(crossprod(x, mass) * coefficients) / sum(mass) + if (is.null(design$offset)) 0 else mean(design$offset[split$train])
+  }
+}
+
+# Rows are sorted once. Copies of an event must stay apart for Efron's method, but censored ones can be weights.
+by_coxph_fit <- function(design, data, ties, centre_at) {
   strata <- if (!is.null(design$strata)) match(design$strata, unique(design$strata))
   delayedAssign("sorted", order(strata %||% integer(nrow(data)), data$.time))
-  delayedAssign("most_copies", ifelse(data$.y[sorted] == 1, .Machine$integer.max, 1L))
-  sorted_rows <- function(split) {
-    counts <- split$counts[sorted]
-    copies <- if (split$has_copies) pmin.int(counts, most_copies) else counts
+  delayedAssign("is_censored", data$.y[sorted] == 0)
+  function(split, horizons) {
+    copies <- counts <- split$counts[sorted]
+    copies[is_censored & counts > 1L] <- 1L
     rows <- rep.int(sorted, copies)
     weights <- data$.weights[rows]
     if (length(rows) < length(split$train)) weights <- rep.int(counts / copies, copies) * weights %||% 1
-    list(rows = rows, time = data$.time[rows], event = data$.y[rows], weights = weights)
+    time <- data$.time[rows]
+    event <- data$.y[rows]
+    fit <- cox_fit(design$x[rows, , drop = FALSE], time, event, strata[rows], design$offset[rows], weights, ties)
+    if (anyNA(fit$coefficients) || !any(event == 1)) return(NULL)
+    eta <- linear_part(design, fit$coefficients)
+    centre <- centre_at(fit$coefficients, split)
+    c(list(eta = eta), cox_baseline(eta[rows], centre, time, event, weights, design$strata[rows], ties, horizons))
   }
-  by_coxph_fit <- function(split, own) {
-    if (!any(own$event == 1)) return(NULL)
-    x <- design$x[own$rows, , drop = FALSE]
-    cox_fit(x, own$time, own$event, strata[own$rows], design$offset[own$rows], own$weights, ties)$coefficients
-  }
-  lapply(c(if (is.null(strata)) cox_refiner(design, data, ties, reused), by_coxph_fit), function(fitter) {
-    function(split, horizons, own = sorted_rows(split)) {
-      coefficients <- fitter(split, own)
-      if (is.null(coefficients) || anyNA(coefficients)) return(NULL)
-      eta <- linear_part(design, coefficients)
-      centre <- mean(eta[split$train])
-      baseline <- cox_baseline(eta[own$rows], centre, own$time, own$event, own$weights, design$strata[own$rows], ties, horizons)
-      c(list(eta = eta), baseline)
-    }
-  })
 }
 
-cox_refiner <- function(design, data, ties, reused) {
-  if (ncol(design$x) < fewest_refined_columns || sum(data$.y) < fewest_refined_events) return(NULL)
+by_refined_steps <- function(design, data, ties, centre_at, reused) {
   sorted <- order(-data$.time, data$.y)
   sorted <- c(sorted[1], sorted)
+  first <- design_rows(design, sorted[1])
   basis <- conditioned_basis(design$x[sorted, ] - rep(colMeans(design$x), each = length(sorted)))
   if (is.null(basis)) return(NULL)
   gram_at <- weighted_gram(basis$z, reused)
@@ -48,10 +60,17 @@ cox_refiner <- function(design, data, ties, reused) {
   time <- data$.time[sorted]
   weights <- data$.weights[sorted]
   offset <- if (!is.null(design$offset)) design$offset[sorted] - mean(design$offset)
-  function(split, own) {
+  function(split, horizons) {
     copies <- split$counts[sorted]
     copies[1L] <- 0L
     sets <- risk_sets(copies, event_rows, time, weights, ties)
-    if (!is.null(sets)) cox_newton(basis, gram_at, offset, sets)
+    fit <- if (!is.null(sets)) cox_newton(basis, gram_at, offset, sets)
+    if (is.null(fit)) return(NULL)
+    centre <- centre_at(fit$coefficients, split)
+    scale <- exp(centre + fit$eta[1] - linear_part(first, fit$coefficients))
+    hazard <- vapply(horizons, function(horizon) {
+      if (horizon <= time[match(TRUE, copies > 0L)]) scale * sum(fit$jumps[sets$time <= horizon]) else NA
+    }, 0)
+    list(coefficients = fit$coefficients, centre = centre, hazard = if (length(horizons)) matrix(hazard, 1))
   }
 }

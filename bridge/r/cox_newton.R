@@ -20,7 +20,7 @@ risk_sets <- function(copies, event_rows, time, weights, ties) {
   gone <- if (ties == "efron") (end[tied] - tied) / size else numeric(length(tied))
   mass <- if (is.null(weights)) as.double(copies) else copies * weights
   sets <- list(
-    last = events[end], tied = tied, before = events[start] - 1L, gone = gone, stays = 1 - gone, mass = mass,
+    time = time, last = events[end], tied = tied, before = events[start] - 1L, gone = gone, stays = 1 - gone, mass = mass,
     event_mass = replace(numeric(length(mass)), event_rows, mass[event_rows]),
     weight = if (is.null(weights)) rep.int(1, count) else rep.int(diff(c(0, cumsum(weights[events])[ends])) / sizes, sizes)
   )
@@ -59,23 +59,34 @@ near_information <- function(z, gram_at, point, sets, expected, trend) {
   gram_at(expected) - tcrossprod(level) / trend$weight - tcrossprod(slope)
 }
 
+time_trend <- function(weights) {
+  total <- sum(weights)
+  list(weight = total, values = (cumsum(weights) - (weights + total) / 2) * sqrt(12 / total^3))
+}
+
 distance_from_identity <- function(square) sqrt(abs(sum(square * t(square)) - 2 * sum(diag(square)) + nrow(square)))
 
-# `basis` is from conditioned_basis, and `gram_at` from weighted_gram. The coefficients are the original columns'.
+# The next step from a point, refined with `inverse`.
+cox_step <- function(z, point, sets, expected, inverse, allowed) {
+  score <- crossprod(z, sets$event_mass - expected)
+  left_after <- function(step) {
+    moved <- linear_combination(z, step)
+    means <- sum_by_set(point$risk * moved, sets) / point$at_risk
+    score - crossprod(z, expected * moved - point$risk * sum_by_row(point$jumps * means, sets))
+  }
+  refined_step(score, left_after, inverse, 0.01, allowed)
+}
+
+# The last point, with the coefficients of the original columns. `basis` is from conditioned_basis, and `gram_at` from
+# weighted_gram. It warns where a coefficient is on its way to infinity, as no quick route can then answer.
 cox_newton <- function(basis, gram_at, offset, sets) {
   z <- basis$z
   control <- cox_control()
-  total <- sum(sets$weight)
-  values <- cumsum(sets$weight) - (sets$weight + total) / 2
-  trend <- list(weight = total, values = values * sqrt(12 / total^3))
-  left_after <- function(step) {
-    moved <- linear_combination(z, step)
-    means <- sum_by_set(best$risk * moved, sets) / best$at_risk
-    score - crossprod(z, expected * moved - best$risk * sum_by_row(best$jumps * means, sets))
-  }
-  allowed <- function(size) if (size^2 < 4 * limit) min(most_drift / 4 / reach, size + 1e-300) else 2e-4 * size
+  trend <- time_trend(sets$weight)
+  allowed <- function(size) if (size^2 < 4 * limit) min(most_drift / 8 / reach, size + 1e-300) else 1e-4 * size
   best <- cox_point(offset %||% numeric(nrow(z)), sets)
-  coefficients <- halvings <- drift <- error <- reach <- move <- 0
+  coefficients <- halvings <- drift <- reach <- move <- idle_steps <- 0
+  solved <- list(error = 0)
   for (iteration in seq_len(control$iter.max)) {
     limit <- control$eps * abs(best$likelihood)
     if (!halvings) {
@@ -87,25 +98,28 @@ cox_newton <- function(basis, gram_at, offset, sets) {
         inverse <- invert_gram(information, basis$scale)
         if (is.null(inverse)) return(NULL)
       }
-      drift <- drift * move + error
-      score <- crossprod(z, sets$event_mass - expected)
-      solved <- refined_step(score, left_after, inverse, 0.01, allowed)
+      drift <- drift * move + solved$error
+      solved <- cox_step(z, best, sets, expected, inverse, allowed)
       if (is.null(solved)) return(NULL)
       step <- solved$step
-      error <- solved$error
       moved <- linear_combination(z, step)
       move <- farthest(moved)
       reach <- max(reach, move / sqrt(solved$saving), na.rm = TRUE)
+      idle_steps <- if (move > 0.9 && solved$saving < 0.2) idle_steps + 1 else 0
+      if (idle_steps == 2) warning("a coefficient may be infinite")
     }
     point <- cox_point(best$eta + moved, sets)
     change <- (point$likelihood - best$likelihood) / limit
-    if (!is.finite(change) || abs(abs(change) - 1) < 0.01) return(NULL)
+    # The drift must not be what decides whether to stop.
+    if (!is.finite(change) || abs(sqrt(abs(change)) - 1) < 1e-3 + min(drift / sqrt(limit), 0.5)) return(NULL)
     if (abs(change) < 1) {
-      coefficients <- basis$back %*% (coefficients + step)
+      point$coefficients <- basis$back %*% (coefficients + step)
+      score <- crossprod(z, sets$event_mass - point$risk * sum_by_row(point$jumps, sets))
+      ahead <- inverse %*% score
       # coxph.fit warns of an infinite coefficient by its next step. Near its limit, it must be asked.
-      ahead <- basis$back %*% (inverse %*% crossprod(z, sets$event_mass - point$risk * sum_by_row(point$jumps, sets)))
-      unbounded <- any(2 * abs(ahead) > pmax(control$toler.inf * abs(coefficients), control$eps))
-      return(if (!halvings && !unbounded && (drift * move + error) * reach <= most_drift) coefficients)
+      unbounded <- any(2 * abs(basis$back %*% ahead) > pmax(control$toler.inf * abs(point$coefficients), control$eps))
+      gain <- min(move, max(move / 4, 6 * sqrt(abs(sum(ahead * score)) / solved$saving)), na.rm = TRUE)
+      return(if (!halvings && !unbounded && (drift * gain + solved$error) * reach <= most_drift) point)
     }
     if (change < 0) {
       halvings <- halvings + 1

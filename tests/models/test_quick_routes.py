@@ -52,7 +52,7 @@ def test_quick_equals_formula(seed):
     assert quick.estimates["value"].to_numpy() == approx(plain.estimates["value"].to_numpy(), rel=1e-8, nan_ok=True)
     assert "quick_route_disagreed" not in warning_codes(quick)
     if scheme.scheme != "bootstrap":
-        responses = [each.predictions().iloc[:, -1].to_numpy() for each in (quick, plain)]
+        responses = [each.predictions().iloc[:, -2:].to_numpy() for each in (quick, plain)]
         assert responses[0] == approx(responses[1], rel=1e-8, abs=1e-8, nan_ok=True)
 
 

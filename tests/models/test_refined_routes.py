@@ -46,8 +46,6 @@ def gaps_by_route(brief, trains):
     for train in trains:
         plain = engine.refit(train, everyone, 0, brief.horizons, "formula").predictions.table
         gaps = [each.table - plain for each in engine.quick_refits(train, everyone, brief.horizons)]
-        for each in gaps if brief.horizons else ():
-            each[:, 0] -= each[:, 0].mean()
         found.append([np.abs(each).max() for each in gaps])
     return found
 
