@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import report
 from .core.data_options import ReadOptions
 from .core.errors import InputError, suggest
 from .core.record import Record
@@ -15,6 +14,7 @@ from .core.result.crosscheck import CrossCheck
 from .output.folder import RESULTS, staged
 from .output.run_files import holds_results, parse_formats, write_documents, write_results
 from .output.stored import read_record
+from .report import notebook_html, terminal_crosscheck, terminal_summary, write_crosscheck_report, write_report
 
 # Rendering stored results needs neither pandas nor the models, so those load where they are used.
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class Result:
         """Writes a PDF, HTML or Word file, as the suffix says."""
         target = Path(path)
         with staged(target.parent, replacing=True) as stage:
-            report.write_report(self.findings, stage / target.name, language=language, templates=_path(templates))
+            write_report(self.findings, stage / target.name, language=language, templates=_path(templates))
         return target
 
     def render(
@@ -151,10 +151,10 @@ class Result:
         return self.evaluation, validation or next(iter(names))
 
     def _repr_html_(self) -> str:
-        return report.notebook_html(self.findings)
+        return notebook_html(self.findings)
 
     def __repr__(self) -> str:
-        return _printed(report.terminal_summary(self.findings))
+        return _printed(terminal_summary(self.findings))
 
 
 class CrossChecked(Result):
@@ -185,13 +185,13 @@ class CrossChecked(Result):
             if not (Path(folder, "tables").is_dir() and holds_results(Path(folder), self.findings)):
                 write_results(self.findings, stage)
             (stage / "crosscheck.json").write_text(self.crosscheck.model_dump_json(indent=1) + "\n", encoding="utf-8")
-            report.write_crosscheck_report(self.findings, stage / "crosscheck.pdf", templates=_path(templates))
+            write_crosscheck_report(self.findings, stage / "crosscheck.pdf", templates=_path(templates))
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(repr(self))}</pre>"
 
     def __repr__(self) -> str:
-        return _printed(report.terminal_crosscheck(self.findings))
+        return _printed(terminal_crosscheck(self.findings))
 
 
 def load(path: Where) -> Result:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from .. import report
 from ..evaluate.run import evaluate
 from ..evaluate.study import Study
 from ..r import pool, session
+from ..report import warm_up
 from ..result import Result
 from .supervision import Supervisor
 
@@ -38,7 +38,7 @@ def run_here(supervisor: Supervisor, order: Order, study: Study, stage: Path, wo
 def _warm_up(pdf_language: str | None) -> None:
     if pdf_language:
         with suppress(Exception):  # writing the report meets the same fault, and reports it
-            report.warm_up(pdf_language)
+            warm_up(pdf_language)
 
 
 def _carry_out(order: Order, study: Study, stage: Path, workers: int) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask
-from ..core.plan import UNTESTED, Draw, Plan, Round
+from ..core.plan import Draw, Plan, Round
 from ..core.predictions import Predictions
 from ..metrics.partial_likelihood import CV_DEVIANCE, held_out_deviance
 from ..metrics.truth import Measure
@@ -103,28 +103,28 @@ def refit_folds(brief: Brief, *, job: Job, pieces: Sequence[Piece]) -> Refits:
 def refit_resamples(brief: Brief, *, job: Job, pieces: Sequence[Piece], scheme: Bootstrap) -> Refits:
     """Scores each replicate at once, on its own rows and on its test rows, as its predictions are not kept."""
     measures, truth, size = brief.measures(), brief.context.truth, brief.population.rows
-    happenings, everyone = Happenings(), np.arange(size)
+    happenings, everyone, columns = Happenings(), np.arange(size), brief.prediction_columns
     shape = (len(pieces), len(job.routes))
-    tally = Tally(np.ones(shape, bool), np.zeros((*shape, brief.prediction_columns), int), np.zeros(len(pieces), int))
+    tally = Tally(np.ones(shape, bool), np.zeros((*shape, columns), int), np.zeros(len(pieces), int))
     scores = np.full((*shape, len(measures), 2), np.nan)
     unscored = []
     for index, piece in enumerate(pieces):
         assert isinstance(piece.round, Draw)
-        train = piece.round.train
-        tested = np.ones(size, bool) if scheme.tests_all_rows else piece.round.labels != UNTESTED
-        tally.tested[index] = np.count_nonzero(tested)
+        train: Ints = piece.round.train.astype(np.intp)
+        tested = everyone if scheme.tests_all_rows else piece.round.split(0)[1]
         predictions = _refit_each(brief, job, list(job.routes), (piece.repeat, 0), train, everyone, happenings)
-        usable = [job.standing.usable(predictions, column, size) for column in range(brief.prediction_columns)]
-        own_rows = [train.compress(each.take(train)).astype(np.intp) for each in usable]
-        test_rows = [np.flatnonzero(each & tested) for each in usable]
-        unscored.append(int(tally.tested[index]) - min(map(len, test_rows)))
+        own_rows, test_rows = [train] * columns, [tested] * columns
+        if has_gaps := any(np.isnan(each.table).any() for each in predictions.values()):
+            usable = [job.standing.usable(predictions, column, size) for column in range(columns)]
+            own_rows, test_rows = ([rows[each[rows]] for each in usable] for rows in (train, tested))
+        tally.tested[index] = len(tested)
+        unscored.append(len(tested) - min(map(len, test_rows)))
         for position, name in enumerate(job.routes):
             if name not in predictions:
                 continue
             tally.failed[index, position] = False
-            tally.lost[index, position] = [
-                np.count_nonzero(np.isnan(each) & tested) for each in predictions[name].table.T
-            ]
+            if has_gaps:
+                tally.lost[index, position] = np.isnan(predictions[name].table[tested]).sum(axis=0)
             strata, family = brief.engines[name].strata(brief.context.dataset), brief.models[name].deviance_family
             for slot, measure in enumerate(measures):
                 if job.standing.why_not(name, measure.column):

@@ -45,8 +45,8 @@ grid_points <- 41
 
 # A number's axis runs between rounded percentiles, as its extremes are individual rows' values.
 axis_values <- function(values) {
-  distinct <- sort(unique(values))
-  if (!is.numeric(values) || length(distinct) <= 10 && all(distinct == round(distinct))) return(distinct)
+  is_coded <- function(distinct) length(distinct) <= 10 && all(distinct == round(distinct))
+  if (!is.numeric(values) || is_coded(unique(utils::head(values, 50))) && is_coded(unique(values))) return(sort(unique(values)))
   ends <- quantile(values, c(0.01, 0.99), names = FALSE)
   if (ends[1] == ends[2]) ends <- range(values)
   unit <- 10^floor(log10(diff(ends)) - 1)

@@ -10,7 +10,8 @@ whole_design <- function(model) {
   data <- if (gaps) fill_gaps(model$data, learn_fills(model$data, model$right$columns)) else model$data
   blueprint <- learn_blueprint(model$right, data, !model$is_cox)
   factors <- if (length(blueprint$factors)) unclass(held_frame(blueprint, data)$frame)[names(blueprint$factors)]
-  list(design = build_design(blueprint, data), factors = factors, shared = !gaps && same_span_in_any_rows(blueprint))
+  shared <- !gaps && same_span_in_any_rows(blueprint)
+  list(blueprint = blueprint, design = build_design(blueprint, data), factors = factors, shared = shared)
 }
 
 # poly() and scale() learn from the rows, but beside their lower-order terms they always span the same space.

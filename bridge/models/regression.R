@@ -49,15 +49,19 @@ with_lone_levels <- function(formula, data) {
 
 # The predictor, less its link or baseline, and the training rows' design and linear predictor.
 linear_fitted <- function(model, fit, data) {
-  frame <- fit$model
-  plain <- model$right$plain && is.null(model$options$step) && is.null(attr(fit, "has_lone_levels"))
-  blueprint <- if (plain) {
-    learn_blueprint(model$right, data, !model$is_cox, model$is_cox)
-  } else {
-    blueprint_of(terms(fit), frame, !model$is_cox, model$is_cox)
-  }
-  design <- build_design(blueprint, data)
   coefficients <- coef(fit) %||% numeric()
+  is_as_written <- is.null(model$options$step) && is.null(attr(fit, "has_lone_levels"))
+  if (is_as_written && identical(data, model$data) && identical(names(coefficients), colnames(model$whole$design$x))) {
+    blueprint <- model$whole$blueprint
+    design <- model$whole$design
+  } else {
+    blueprint <- if (model$right$plain && is_as_written) {
+      learn_blueprint(model$right, data, !model$is_cox, model$is_cox)
+    } else {
+      blueprint_of(terms(fit), fit$model, !model$is_cox, model$is_cox)
+    }
+    design <- build_design(blueprint, data)
+  }
   if (!identical(as.character(names(coefficients)), as.character(colnames(design$x)))) {
     stop("the formula's terms cannot be rebuilt for new rows")
   }
