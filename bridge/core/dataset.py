@@ -55,3 +55,5 @@ class Formula:
     right: str  # R source of the right side, with `.` expanded
     columns: tuple[str, ...]  # the columns that the right side reads, in order
     plain: bool  # the right side is `columns` joined by `+`, so R's formula machinery can be bypassed
+    grouping: frozenset[str] = frozenset()  # the columns that only strata() or cluster() reads
+    clustered: bool = False  # it has a cluster() term

@@ -10,7 +10,7 @@ from ..core.dataset import Formula
 from ..core.errors import InputError
 from .functions import matched, permitted
 from .header import ColumnKeys
-from .right_side import DOT, OPERATORS, count_terms, expanded, is_plain, variables
+from .right_side import DOT, OPERATORS, count_terms, expanded, has_term, is_plain, only_grouping, variables
 from .row_wise import check_labelled, check_term
 from .spelling import brief
 from .syntax import Call, Constant, Name, Node, is_call, names_in, parse, source, unwrapped, walk
@@ -98,7 +98,15 @@ def resolve(written: dict[str, Written], keys: ColumnKeys, roles: Collection[str
                 every[variable] = None
             columns = names_in(right)
             _check_apart(response, columns)
-        formulas[model] = Formula(written[model].text, response.source, source(right), tuple(columns), is_plain(right))
+        formulas[model] = Formula(
+            written[model].text,
+            response.source,
+            source(right),
+            tuple(columns),
+            is_plain(right),
+            only_grouping(right),
+            has_term(right, "cluster"),
+        )
     return Resolved(formulas, response, list(every), has_dot)
 
 

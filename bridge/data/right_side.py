@@ -39,6 +39,21 @@ def is_plain(node: Node) -> bool:
     return all(isinstance(term, Name) for term in terms)
 
 
+def has_term(node: Node, function: str) -> bool:
+    if isinstance(node, Call) and node.function in OPERATORS:
+        return any(has_term(each, function) for each in node.arguments)
+    return is_call(node, function)
+
+
+def only_grouping(node: Node) -> frozenset[str]:
+    """The columns that are read by strata() or cluster(), and by nothing else."""
+    grouping: set[str] = set()
+    others: set[str] = set()
+    for variable in variables(node):
+        (grouping if is_call(variable, "strata", "cluster") else others).update(names_in(variable))
+    return frozenset(grouping - others)
+
+
 def count_terms(node: Node) -> int:
     """An upper bound. R would spend minutes expanding a formula with millions."""
     if not isinstance(node, Call) or node.function not in OPERATORS:

@@ -23,7 +23,7 @@ def summarise_models(
         elif "likelihood" in each and model.weights:
             each["likelihood"] += f", weighted by {model.weights}"
         if brief.population.size < brief.population.rows:
-            clustered = bool(model.cluster_column) or "cluster(" in brief.formulas[name].right
+            clustered = bool(model.cluster_column) or brief.formulas[name].clustered
             _allow_for_ids(each, by_id=brief.id_column in columns[name], clustered=clustered)
     _rank_criteria([each for each in details.values() if "likelihood" in each])
     return [

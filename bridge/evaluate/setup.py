@@ -1,6 +1,5 @@
 """Settles all that depends on the data, before any model is fitted."""
 
-import re
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -10,8 +9,10 @@ import numpy as np
 from ..core.dataset import Dataset
 from ..core.errors import InputError
 from ..core.messages import Message, message
+from ..data.formulas import read_formulas
 from ..data.prepare import prepare
 from ..data.request import DataRequest, PreparedData
+from ..data.right_side import has_term
 from ..metrics import CV_ERROR, METRICS
 from ..metrics.base import Metric, Task
 from ..models import Kind
@@ -45,7 +46,7 @@ class Setup:
 
 def set_up(study: Study, allow: Sequence[str], lane: Executor) -> Setup:
     settings = study.settings
-    data = prepare(_request(study, allow), lane)
+    data = prepare(_request(study, allow, lane), lane)
     development, outcome = data.development, data.development.outcome
     models = {name: _bound(settle(model, outcome), settings.data.weights, data) for name, model in study.models.items()}
     families = {model.deviance_family for model in models.values()}
@@ -82,11 +83,11 @@ def set_up(study: Study, allow: Sequence[str], lane: Executor) -> Setup:
     return Setup(study, data, brief, validations, external_horizons, cv_error, fits, data.warnings + warnings)
 
 
-def _request(study: Study, allow: Sequence[str]) -> DataRequest:
+def _request(study: Study, allow: Sequence[str], lane: Executor) -> DataRequest:
     models, schemes = study.models.values(), study.validations.values()
     options = study.settings.data
     # Events in person-time are counts, even where no row has more than one.
-    if options.outcome_type is None and options.event is None and any(map(_is_rate, models)):
+    if options.outcome_type is None and options.event is None and _models_a_rate(study, allow, lane):
         options = options.model_copy(update={"outcome_type": "continuous"})
     return DataRequest(
         options,
@@ -99,8 +100,15 @@ def _request(study: Study, allow: Sequence[str]) -> DataRequest:
     )
 
 
-def _is_rate(model: Kind) -> bool:
-    return str(getattr(model, "family", "")).endswith("poisson") and "offset" in model.formula
+def _models_a_rate(study: Study, allow: Sequence[str], lane: Executor) -> bool:
+    poisson = {
+        name: model.formula
+        for name, model in study.models.items()
+        if getattr(model, "family", None) in ("poisson", "quasipoisson")
+    }
+    return bool(poisson) and any(
+        has_term(each.right, "offset") for each in read_formulas(poisson, allow, lane).values()
+    )
 
 
 def _id_column(study: Study, data: PreparedData) -> str | None:
@@ -108,8 +116,7 @@ def _id_column(study: Study, data: PreparedData) -> str | None:
         return None
     column = data.names[study.settings.data.id]
     for model, formula in data.formulas.items():
-        terms = re.sub(r"\b(strata|cluster)\((`[^`]*`|[^)`])*\)", "", formula.right)
-        if column in formula.columns and re.search(rf"(?<![\w.]){re.escape(column)}(?![\w.])", terms):
+        if column in formula.columns and column not in formula.grouping:
             raise InputError(
                 f'Model "{model}" predicts from the id, "{column}", which no test row shares with training.'
             )

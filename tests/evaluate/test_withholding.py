@@ -48,6 +48,29 @@ def test_repeated_ids_withhold_coefficient_intervals_unless_clustered():
     assert table["p_value"].isna().tolist() == table["lower"].isna().tolist() == [True, False]
 
 
+@pytest.mark.parametrize("term", ["`cluster(size)`", "I(group == 'cluster(a)')"])
+def test_only_a_cluster_term_clusters(term):
+    data = DATA.assign(**{"cluster(size)": DATA.z}, group=DATA.group.replace("a", "cluster(a)"))
+    table = fb.compare(data, f"y ~ x + {term}", fb.holdout(), id="id", metrics="mse").coefficients
+    assert table["p_value"].isna().all()
+
+
+@pytest.mark.parametrize(
+    "right", ["x + strata(factor(group), id)", "I(arm == 'id') + cluster(id)", "`id score` + survival::strata(id)"]
+)
+def test_an_id_that_only_groups_is_no_predictor(right):
+    data = DATA.assign(id=DATA.index % 10, arm=np.where(DATA.x > 0, "id", "other"), **{"id score": DATA.x})
+    assert estimate(fb.compare(data, SURV + right, fb.holdout(), id="id", metrics="c_index"), "c_index").value > 0.55
+
+
+@pytest.mark.parametrize(
+    ("column", "right"), [("id", "log(id) + cluster(id)"), ("id", "x:id"), ("strata(no)", "x + `strata(no)`")]
+)
+def test_an_id_that_is_read_anywhere_else_is_refused(column, right):
+    with pytest.raises(fb.InputError, match="predicts from the id"):
+        fb.compare(DATA.rename(columns={"id": column}), SURV + right, id=column)
+
+
 def test_ids_stay_out_of_the_results():
     data = DATA.assign(id="set-" + (DATA.index % 30).astype(str))
     result = fb.compare(data, SURV + "x + strata(id)", fb.kfold(), id="id", metrics="c_index")
@@ -73,6 +96,16 @@ def test_pooled_calibration_is_withheld_where_only_the_folds_differ():
 def test_events_in_person_time_are_a_rate():
     findings = fb.compare(DATA, fb.glm("status ~ x + offset(log(time))", family="poisson"), fb.kfold()).findings
     assert (findings.verdict.metric, findings.models[0].ratio) == ("deviance", "rate")
+
+
+@pytest.mark.parametrize(
+    ("right", "outcome"),
+    [("offset_days", "binary"), ("`offset(days)`", "binary"), ("x + (stats::offset (log(time)))", "continuous")],
+)
+def test_only_an_offset_term_makes_a_rate(right, outcome):
+    data = DATA.assign(offset_days=DATA.z, **{"offset(days)": DATA.z})
+    result = fb.compare(data, fb.glm(f"status ~ {right}", family="poisson"), fb.holdout(), metrics="c_index")
+    assert result.findings.data.outcome.type == outcome
 
 
 def test_large_weights_give_the_fit_that_small_ones_do():
