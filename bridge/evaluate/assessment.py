@@ -125,6 +125,7 @@ def _estimate(validation: str, model: str, measure: Measure, assessment: Assessm
     else:
         lower, upper = (min(max(end, metric.bounds[0]), metric.bounds[1]) for end in interval[:2])
         fields |= {"lower": lower, "upper": upper, "se": interval.se, "method": interval.method}
+        fields["adjustment"] = interval.adjustment
     if metric.root:
         fields |= {end: math.sqrt(fields[end]) for end in ("lower", "upper") if end in fields}
         fields["split_values"] = [math.sqrt(each) for each in fields.get("split_values", ())]

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.result.estimates import IntervalMethod
+from ..core.result.estimates import Adjustment, IntervalMethod
 from ..metrics.base import Scale
 from ..r.draws import critical_value
 
@@ -17,6 +17,7 @@ class Interval(NamedTuple):
     upper: float
     se: float
     method: IntervalMethod
+    adjustment: Adjustment | None = None
 
 
 def to_scale(value: float, scale: Scale) -> float:
@@ -80,7 +81,8 @@ class OverSplits:
             deviations *= self.weights[defined] / self.weights[defined].mean()
         variance = (1 / count + self.test_to_train) * float(deviations @ deviations) / (count - 1)
         variance += float(np.square(self.between_strata).sum())
-        return _symmetric(value, math.sqrt(variance), count - 1, "nadeau_bengio")
+        interval = _symmetric(value, math.sqrt(variance), count - 1, "nadeau_bengio")
+        return interval._replace(adjustment="between_strata") if np.any(self.between_strata) else interval
 
 
 @dataclass(frozen=True)
@@ -112,9 +114,9 @@ class Wald:
         return None
 
     def interval(self, value: float) -> Interval | None:
-        lower, upper, _, method = _symmetric(to_scale(value, self.scale), self.se, math.inf, "wald")
+        lower, upper, *_ = _symmetric(to_scale(value, self.scale), self.se, math.inf, "wald")
         se = self.se * (value if self.scale == "log" else 1)
-        return Interval(from_scale(lower, self.scale), from_scale(upper, self.scale), se, method)
+        return Interval(from_scale(lower, self.scale), from_scale(upper, self.scale), se, "wald")
 
 
 @dataclass(frozen=True)

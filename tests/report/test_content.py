@@ -5,7 +5,7 @@ import re
 
 import foldbridge as fb
 import pytest
-from cases import patients
+from cases import FIXTURES, patients
 from foldbridge.core.messages import message
 from foldbridge.report.document import Figure, Items, Paragraph, Table
 from foldbridge.report.sections import full_document
@@ -21,8 +21,8 @@ def clean(text):
     return plain(text).replace("\u00a0", " ")
 
 
-def prose(findings, name):
-    (section,) = [each for each in document(findings).sections if each.name == name]
+def prose(findings, name, language="en"):
+    (section,) = [each for each in document(findings, language).sections if each.name == name]
     return " ".join(clean(block.text) for block in section.blocks if isinstance(block, Paragraph))
 
 
@@ -127,6 +127,44 @@ def test_the_methods_say_only_what_was_run(request, study, said, unsaid):
     methods = prose(request.getfixturevalue(study), "methods")
     assert [phrase for phrase in said if phrase not in methods] == []
     assert [phrase for phrase in unsaid if phrase in methods] == []
+
+
+ADJUSTMENTS = {
+    "strata": {"en": "between-strata variance", "zh": "层间方差"},
+    "cap": {"en": "half a standard deviation", "zh": "0.5个标准差"},
+}
+
+
+def adjustments(findings, language):
+    methods = prose(findings, "methods", language)
+    return {name for name, phrases in ADJUSTMENTS.items() if phrases[language] in methods}
+
+
+@pytest.mark.parametrize(
+    ("scheme", "metric", "made"),
+    [
+        (fb.kfold(stratify=True), "brier", {"strata"}),
+        (fb.holdout(stratify=True, repeats=3), "brier", {"strata"}),
+        (fb.kfold(stratify=True), "c_index", set()),
+        (fb.kfold(), "brier", set()),
+        (fb.holdout(stratify=True), "brier", set()),
+        (fb.bootstrap(replicates=20), "brier", {"cap"}),
+        (fb.bootstrap(replicates=20), "calibration_slope", set()),
+    ],
+)
+def test_the_methods_name_an_intervals_adjustment_only_where_it_was_made(scheme, metric, made):
+    findings = fb.compare(patients(), "sick ~ x", scheme, metrics=metric).findings
+    assert adjustments(findings, "en") == adjustments(findings, "zh") == made
+
+
+def test_the_between_strata_sentence_names_its_validation_and_metrics():
+    schemes = [fb.kfold(k=5, stratify=True), fb.holdout(repeats=3)]
+    methods = prose(fb.compare(patients(), "sick ~ x", schemes, metrics=["brier", "c_index"]).findings, "methods")
+    assert "5-fold cross-validation, the variance of the Brier score was increased" in methods
+
+
+def test_stored_results_are_not_credited_with_adjustments_that_they_do_not_record():
+    assert adjustments(fb.load(FIXTURES / "format_1").findings, "en") == set()
 
 
 def test_references_are_numbered_in_the_order_of_citing(any_findings):

@@ -19,6 +19,8 @@ IntervalMethod = Literal[
     "refit_bootstrap",  # percentiles of the refits' scores on the original or out-of-bag rows
 ]
 
+Adjustment = Literal["between_strata"]  # the variance that stratified sampling hides was added
+
 
 class MetricSummary(Record):
     name: str
@@ -45,6 +47,7 @@ class Estimate(Quantity):
     reason: str | None = None  # `why`, in English
     why: Message | None = None  # the value is withheld
     why_no_interval: Message | None = None
+    adjustment: Adjustment | None = None  # to the interval that `method` names
     split_values: list[Number] = Field(default_factory=list)  # for the figure; not for folds of a few rows
     undefined_splits: int = 0
     optimism: Number = None  # apparent minus corrected

@@ -16,7 +16,7 @@ _CITATION = re.compile(r"<cite>(.*?)</cite>")
 _PARAGRAPHS = (
     (methods_design.data, methods_design.models),
     (methods_design.validations,),
-    (methods_scoring.metrics, methods_scoring.intervals),
+    (methods_scoring.metrics, methods_scoring.intervals, methods_scoring.adjustments),
     (methods_scoring.comparison, methods_scoring.software),
 )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...core.result import APPARENT
+from ...core.result.estimates import Estimate
 from .. import numbers
 from ..subject import Subject
 
@@ -41,15 +42,25 @@ def metrics(subject: Subject) -> Iterator[str]:
         yield words("methods.decision_curves")
 
 
+def _with_intervals(subject: Subject) -> list[Estimate]:
+    """The overall ones, with the apparent ones last."""
+    given = [each for each in subject.findings.estimates if each.lower is not None and each.group is None]
+    return sorted(given, key=lambda each: each.validation == APPARENT)
+
+
+def _validation(subject: Subject, name: str) -> str:
+    return subject.words("methods.apparent") if name == APPARENT else subject.labels.validation(name)
+
+
 def intervals(subject: Subject) -> Iterator[str]:
     words, deciding = subject.words, subject.deciding.metric
     used: dict[str, dict[str, dict[str, None]]] = {}
-    for estimate in subject.findings.estimates:
-        if estimate.method and estimate.lower is not None and estimate.group is None:
+    for estimate in _with_intervals(subject):
+        if estimate.method:
             used.setdefault(estimate.validation, {}).setdefault(estimate.method, {})[estimate.metric] = None
     replicates = numbers.count(subject.findings.study.interval_replicates)
     alike: dict[tuple[str, str], list[str]] = {}
-    for validation in sorted(used, key=lambda name: name == APPARENT):
+    for validation in used:
         *fewer, (main, _) = sorted(used[validation].items(), key=lambda item: (deciding in item[1], len(item[1])))
         exceptions = (
             words(
@@ -59,14 +70,35 @@ def intervals(subject: Subject) -> Iterator[str]:
             )
             for method, names in fewer
         )
-        name = words("methods.apparent") if validation == APPARENT else subject.labels.validation(validation)
-        alike.setdefault((main, words.joined(exceptions, by="clauses")), []).append(name)
+        alike.setdefault((main, words.joined(exceptions, by="clauses")), []).append(_validation(subject, validation))
     for (method, exception), validations in alike.items():
         yield words(
             "methods.intervals_except" if exception else "methods.intervals",
             validation=words.series(validations),
             method=words(f"interval.{method}", replicates=replicates),
             exceptions=exception,
+        )
+
+
+def adjustments(subject: Subject) -> Iterator[str]:
+    """Where an interval departs from the published method that it is named for."""
+    words, estimates = subject.words, _with_intervals(subject)
+    if any(each.method == "shifted_bootstrap" for each in estimates):
+        yield words("methods.offset_capped")
+    if any((each.metric, each.method) == ("ici", "row_bootstrap") for each in estimates):
+        yield words("methods.ici_centred")
+    adjusted: dict[tuple[str, str], dict[str, None]] = {}
+    for each in estimates:
+        if each.adjustment:
+            adjusted.setdefault((each.adjustment, each.validation), {})[each.metric] = None
+    alike: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for (adjustment, validation), names in adjusted.items():
+        alike.setdefault((adjustment, tuple(names)), []).append(_validation(subject, validation))
+    for (key, measured), validations in alike.items():
+        yield words(
+            f"methods.{key}",
+            validations=words.series(validations),
+            metrics=words.series(map(subject.labels.metric, measured), most=30),
         )
 
 
