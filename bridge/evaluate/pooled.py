@@ -1,13 +1,13 @@
 """Scores all of a repeat's tested rows together: for a fixed model, and for the metrics that small folds ruin."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..metrics.base import Sample, UndefinedError
-from ..metrics.censoring import status_at_horizon
+from ..metrics.censoring import check_follow_up, status_at_horizon
 from ..metrics.truth import Measure
 from ..r import draws
 from ..schemes.base import FixedInterval
@@ -15,7 +15,7 @@ from ..schemes.population import Population, renumber
 from .assessment import Assessment
 from .brief import Brief
 from .cohort import Cohort
-from .spreads import OverReplicates, OverRows, Spread, Wald
+from .spreads import OverCurves, OverReplicates, OverRows, Spread, Wald, median_centred
 
 # A larger set is resampled m out of n, and the spread rescaled, so that an interval's cost stays bounded.
 _ENOUGH_ROWS = 2000
@@ -47,7 +47,7 @@ def assess_pooled(
     if fixed and values and _too_few_to_rank(measure, samples[models[0]][0]):
         spreads = dict.fromkeys(values)
     elif resampled := {model: found for model, found in values.items() if spreads.get(model) is None}:
-        spreads |= _row_bootstrap(brief, cohort, measure, samples, resampled, in_full=fixed == "bootstrap")
+        spreads |= _row_bootstrap(brief, cohort, measure, samples, resampled, fixed)
     return assessments | {model: Assessment.of(float(np.nanmean(values[model])), spreads[model]) for model in values}
 
 
@@ -85,30 +85,47 @@ def _row_bootstrap(
     measure: Measure,
     samples: dict[str, list[Sample]],
     values: dict[str, Floats],
-    *,
-    in_full: bool,
+    fixed: FixedInterval | None,
 ) -> dict[str, Spread]:
     """Every model meets the same resamples. The repeats take turns, each against its own value."""
     deviations: dict[str, list[float]] = {model: [] for model in values}
+    noise: dict[str, list[float]] = {model: [] for model in values}
+    gaps_of = measure.metric.gaps if fixed else None
+    gaps = {model: gaps_of(samples[model][0]) for model in values} if gaps_of else {}
     repeats = np.flatnonzero(~np.isnan(np.array(list(values.values()))).any(axis=0))
     draws.set_seed(brief.seed, brief.context.sample_kind)
     for turn, repeat in enumerate(repeats.tolist()):
         observed = samples[next(iter(values))][repeat]
         ids = None if cohort.ids is None else renumber(cohort.ids[cohort.rows(repeat, measure.column)])
         population = Population(observed.y, observed.task in ("binary", "survival"), ids)
-        size = population.size if in_full else _resample_size(population)
+        size = population.size if fixed == "bootstrap" else _resample_size(population)
         shrink = math.sqrt(size / population.size)
         for rows in _resamples(population, size, len(range(turn, brief.interval_replicates, len(repeats)))):
             for model, found in values.items():
-                resampled = measure.value_or_nan(samples[model][repeat].take(rows))
+                resample = samples[model][repeat].take(rows)
+                if gaps_of:
+                    resampled, moved = _distances(gaps_of, resample, gaps[model][rows])
+                    noise[model].append(shrink * moved)
+                else:
+                    resampled = measure.value_or_nan(resample)
                 deviations[model].append(shrink * (resampled - found[repeat]))
-    spreads: dict[str, Spread] = {}
-    for model, listed in deviations.items():
-        each = np.array(listed)
-        if measure.metric.biased_by_noise and np.isfinite(each).any():
-            each -= np.median(each[np.isfinite(each)])
-        spreads[model] = OverReplicates(each, "row_bootstrap")
-    return spreads
+    return {model: _spread(measure, np.array(deviations[model]), np.array(noise[model])) for model in values}
+
+
+def _spread(measure: Measure, deviations: Floats, noise: Floats) -> Spread:
+    if len(noise):
+        return OverCurves(deviations, noise)
+    return OverReplicates(median_centred(deviations) if measure.metric.biased_by_noise else deviations, "row_bootstrap")
+
+
+def _distances(gaps_of: Callable[[Sample], Floats], resample: Sample, estimated: Floats) -> tuple[float, float]:
+    """Of a resample's curve: from the diagonal, and from the estimated curve."""
+    try:
+        check_follow_up(resample)
+        gaps = gaps_of(resample)
+    except UndefinedError:
+        return math.nan, math.nan
+    return resample.mean(np.abs(gaps)), resample.mean(np.abs(gaps - estimated))
 
 
 def _resample_size(population: Population) -> int:

@@ -44,6 +44,11 @@ def centred(deviations: Floats, leeway: float = 0) -> Floats:
     return deviations - (mean - min(max(mean, -allowed), allowed))
 
 
+def median_centred(deviations: Floats) -> Floats:
+    defined = deviations[np.isfinite(deviations)]
+    return deviations - float(np.median(defined)) if len(defined) else deviations
+
+
 def _symmetric(value: float, se: float, df: float, method: IntervalMethod) -> Interval:
     reach = critical_value(df) * se
     return Interval(value - reach, value + reach, se, method)
@@ -144,4 +149,33 @@ class OverReplicates:
         return Interval(value + lower, value + upper, float(defined.std(ddof=1)), self.method)
 
 
-Spread = OverSplits | OverRows | Wald | OverReplicates
+@dataclass(frozen=True)
+class OverCurves:
+    """For a curve's mean distance from the diagonal. Noise alone gives it one, so percentiles never reach a true 0."""
+
+    deviations: Floats  # of each replicate's distance from the estimate; NaN where undefined
+    noise: Floats  # each replicate's distance from the estimated curve
+
+    @property
+    def _percentiles(self) -> OverReplicates:
+        return OverReplicates(median_centred(self.deviations), "row_bootstrap")
+
+    def minus(self, other: Self) -> OverReplicates:
+        return self._percentiles.minus(other._percentiles)
+
+    def interval(self, value: float) -> Interval | None:
+        """The lower limit is the least true distance at which noise could plausibly give the estimate.
+
+        An estimate could reach `if_none` were the truth 0, and `if_estimate` were it `value`. A distance is convex in
+        the curve, so the line between the two errs on the wide side.
+        """
+        if (interval := self._percentiles.interval(value)) is None:
+            return None
+        defined = np.isfinite(self.deviations)
+        if_none, excess = np.quantile([self.noise[defined], self.deviations[defined]], 0.975, axis=1, method="weibull")
+        if_estimate = value + max(excess, 0)
+        lower = value * (value - if_none) / (if_estimate - if_none) if value > if_none else 0.0
+        return interval._replace(lower=lower, adjustment="curve_noise")
+
+
+Spread = OverSplits | OverRows | Wald | OverReplicates | OverCurves

@@ -65,6 +65,7 @@ class Metric:
     pooled: bool = False  # small folds would ruin it, so it takes each repeat's predictions together
     bounds: tuple[float, float] = (-math.inf, math.inf)
     loss: Callable[[Sample], Floats] | None = None  # where the value is the mean of this over the rows
+    gaps: Callable[[Sample], Floats] | None = None  # where it is the mean size of these, from a fitted curve
     influence: Callable[[Sample], Floats] | None = None  # each row's share of the sampling error
     standard_error: Callable[[Sample], float] | None = None  # on `scale`, for independent rows
     scale: Scale | None = None  # where it is near normal; centres are summarised on it

@@ -23,14 +23,16 @@ def smoothed_risk(sample: Sample, at: Floats) -> Floats:
             smoothed = None
     else:
         linked = _linked(sample, sample.prediction)
-        smoothed = _R("cox_smooth", linked, sample.time, sample.y, sample.weights, sample.horizon, _linked(sample, at))
+        wanted = linked if at is sample.prediction else _linked(sample, at)
+        smoothed = _R("cox_smooth", linked, sample.time, sample.y, sample.weights, sample.horizon, wanted)
     if smoothed is None:
         raise UndefinedError("calibration_model_failed")
     return smoothed
 
 
 def _check_varies(sample: Sample) -> None:
-    if np.ptp(sample.prediction) <= 1e-12 * np.abs(sample.prediction).max():
+    least, most = sample.prediction.min(), sample.prediction.max()
+    if most - least <= 1e-12 * max(most, -least):
         raise UndefinedError("constant_prediction")
     if not sample.y.any() or (sample.time is None and sample.y.min() == sample.y.max()):
         raise UndefinedError("constant_outcome")
@@ -75,9 +77,13 @@ def _log_oe_se(sample: Sample) -> float:
     return observed_risk_se(sample) / observed if observed > 0 else math.nan
 
 
+def _gaps(sample: Sample) -> Floats:
+    return smoothed_risk(sample, sample.prediction) - sample.prediction
+
+
 def _ici(sample: Sample) -> float:
     """The mean distance from the smoothed calibration curve to the diagonal (Austin and Steyerberg 2019)."""
-    return sample.mean(np.abs(smoothed_risk(sample, sample.prediction) - sample.prediction))
+    return sample.mean(np.abs(_gaps(sample)))
 
 
 METRICS = (
@@ -101,5 +107,5 @@ METRICS = (
         standard_error=_log_oe_se,
         scale="log",
     ),
-    Metric("ici", "lower", ("binary", "survival"), _ici, pooled=True, bounds=(0, 1), biased_by_noise=True),
+    Metric("ici", "lower", ("binary", "survival"), _ici, pooled=True, bounds=(0, 1), gaps=_gaps, biased_by_noise=True),
 )

@@ -19,7 +19,10 @@ IntervalMethod = Literal[
     "refit_bootstrap",  # percentiles of the refits' scores on the original or out-of-bag rows
 ]
 
-Adjustment = Literal["between_strata"]  # the variance that stratified sampling hides was added
+Adjustment = Literal[
+    "between_strata",  # the variance that stratified sampling hides was added
+    "curve_noise",  # the lower limit allows for what noise alone adds to a curve's distance from the diagonal
+]
 
 
 class MetricSummary(Record):
