@@ -13,6 +13,7 @@ from ..schemes.population import Population
 from .assessment import Assessment
 from .cohort import Cohort
 from .spreads import OverSplits
+from .strata import between_strata
 
 # Below this many rows a fold is no cohort: it has no follow-up of its own, and its score is all but a row's value.
 SMALL_FOLD = 5
@@ -41,7 +42,7 @@ class Averager:
         why = max(whys, key=whys.__getitem__, default="no_rows")
         return self.average(measure, np.concatenate(values), why, self._between_strata(model, measure))
 
-    def average(self, measure: Measure, values: Floats, why: str, between_strata: Floats | float = 0) -> Assessment:
+    def average(self, measure: Measure, values: Floats, why: str, between: Floats | float = 0) -> Assessment:
         """`values` is NaN where a split has no score; `why` is the reason to give if none has one."""
         undefined = int(np.isnan(values).sum()) - self._failed
         if np.isnan(values).all():
@@ -49,23 +50,15 @@ class Averager:
         if np.isinf(values).any():
             return Assessment.withheld("not_finite")
         sizes, weight_sums = self._fold_sizes(measure)
-        spread = OverSplits(values, self._scheme.fold_weights(sizes, weight_sums), self._test_to_train, between_strata)
+        spread = OverSplits(values, self._scheme.fold_weights(sizes, weight_sums), self._test_to_train, between)
         shown = [] if self._small_folds else values[(sizes > 1) & ~np.isnan(values)][:_MOST_SHOWN_SPLITS].tolist()
         return Assessment.of(spread.mean, spread, split_values=shown, undefined_splits=undefined)
 
     def _between_strata(self, model: str, measure: Measure) -> Floats | float:
-        """Stratified folds all have one mix of outcomes, so their losses agree more than new samples' would."""
         if measure.metric.loss is None or not getattr(self._scheme, "stratify", False):
             return 0
-        sample, population = self._cohort.sample(0, model, measure), self._population
-        if not len(sample.y):
-            return 0
-        units = np.bincount(population.strata)
-        strata = population.spread(population.strata)[self._cohort.rows(0, measure.column)]
-        with np.errstate(invalid="ignore"):  # an infinite loss is withheld
-            gaps = np.bincount(strata, sample.influence_on_mean(measure.metric.loss(sample)), len(units))
-        between: Floats = gaps / np.sqrt(np.maximum(units, 1))
-        return between
+        sample, rows = self._cohort.sample(0, model, measure), self._cohort.rows(0, measure.column)
+        return between_strata(measure, sample, rows, self._population)
 
     def _labels(self, repeat: int, measure: Measure) -> Ints:
         return self._cohort.repeats[repeat].labels[self._cohort.rows(repeat, measure.column)]

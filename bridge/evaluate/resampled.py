@@ -1,6 +1,7 @@
 """Turns the bootstrap's scores into estimates and differences. Runs in a worker."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from .brief import Brief
 from .cohort import Cohort, Repeat
 from .spreads import OverReplicates, centred
 from .standing import Standing
+from .strata import between_strata
 
 _MOST_OFFSET = 0.5  # in standard deviations of the replicates
 
@@ -31,13 +33,23 @@ def score_bootstrap(
                 assessment = Assessment(why=why)
             else:
                 sample, flexible = cohort.sample(0, model, measure), brief.models[model].flexible
-                assessment = _assess(scheme, measure, sample, *scores[:, position, slot].T, flexible=flexible)
+                rows = cohort.rows(0, measure.column)
+                between = between_strata(measure, sample, rows, brief.population) if scheme.stratify else 0
+                trained, tested = scores[:, position, slot].T
+                assessment = _assess(scheme, measure, sample, trained, tested, between, flexible=flexible)
             assessments[measure][model] = assessment
     return Scored(estimates_of(scheme.label, assessments), differences_of(brief, scheme.label, assessments))
 
 
 def _assess(
-    scheme: Bootstrap, measure: Measure, sample: Sample, trained: Floats, tested: Floats, *, flexible: bool
+    scheme: Bootstrap,
+    measure: Measure,
+    sample: Sample,
+    trained: Floats,
+    tested: Floats,
+    between: Floats | float,
+    *,
+    flexible: bool,
 ) -> Assessment:
     metric = measure.metric
     if scheme.method == ".632+" and metric.no_information is None:
@@ -68,4 +80,6 @@ def _assess(
         # Percentiles of the replicates' apparent values, shifted by the optimism (Noma et al. 2021).
         # A replicate overfits more than the sample does, which unchecked can carry the interval off its estimate.
         spread = OverReplicates(centred(trained - apparent, _MOST_OFFSET), "shifted_bootstrap", centred(tested))
-    return Assessment.of(value, spread, undefined_splits=undefined, optimism=apparent - value)
+    return Assessment.of(
+        value, replace(spread, between_strata=between), undefined_splits=undefined, optimism=apparent - value
+    )

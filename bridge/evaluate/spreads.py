@@ -129,14 +129,16 @@ class OverReplicates:
     deviations: Floats  # of each replicate from the estimate; NaN where undefined
     method: IntervalMethod
     of_refits: Floats | None = None  # beside a shifted bootstrap, to pair it with a model that has only these
+    between_strata: Floats | float = 0  # each stratum's share of the error that stratified replicates cannot show
 
     def minus(self, other: Self) -> "OverReplicates":
         if self.method == other.method == "row_bootstrap":
             return replace(self, deviations=self.deviations - other.deviations)
+        between = self.between_strata - other.between_strata
         if self.method == other.method:
-            return OverReplicates(centred(self.deviations - other.deviations), self.method)
+            return OverReplicates(centred(self.deviations - other.deviations), self.method, None, between)
         own, theirs = (each.deviations if each.of_refits is None else each.of_refits for each in (self, other))
-        return OverReplicates(centred(own - theirs), "refit_bootstrap")
+        return OverReplicates(centred(own - theirs), "refit_bootstrap", None, between)
 
     def interval(self, value: float) -> Interval | None:
         defined = self.deviations[np.isfinite(self.deviations)]
@@ -146,7 +148,14 @@ class OverReplicates:
         lower, upper = np.quantile(
             defined, [0.025, 0.975], method="weibull" if self.method == "row_bootstrap" else "linear"
         )
-        return Interval(value + lower, value + upper, float(defined.std(ddof=1)), self.method)
+        se, hidden = float(defined.std(ddof=1)), float(np.linalg.norm(self.between_strata))
+        if not hidden:
+            return Interval(value + lower, value + upper, se, self.method)
+        middle, reach = float(np.median(defined)), critical_value() * hidden
+        below, above = math.hypot(middle - lower, reach), math.hypot(upper - middle, reach)
+        return Interval(
+            value + middle - below, value + middle + above, math.hypot(se, hidden), self.method, "between_strata"
+        )
 
 
 @dataclass(frozen=True)

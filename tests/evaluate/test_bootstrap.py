@@ -69,6 +69,31 @@ def test_the_interval_is_as_wide_as_the_sampling_error():
         assert corrected.upper - corrected.lower == approx(fixed.upper - fixed.lower, rel=0.25)
 
 
+@pytest.mark.parametrize(
+    ("formula", "metrics"),
+    [
+        ("rare ~ x", ["brier", "log_loss", "oe_ratio"]),
+        ("y ~ z", ["mse", "mae"]),
+        ("Surv(time, rare) ~ x", ["brier", "oe_ratio"]),
+    ],
+)
+def test_stratifying_does_not_narrow_an_interval(formula, metrics):
+    data = patients(800).assign(rare=lambda d: (d.w > 2.7).astype(int))
+    schemes = [fb.bootstrap(name=str(each), replicates=1000, stratify=each) for each in (False, True)]
+    result = fb.compare(data, formula, schemes, metrics=metrics)
+    for metric in metrics:
+        plain, stratified = (estimate(result, metric, validation=each.name) for each in schemes)
+        assert stratified.upper - stratified.lower == approx(plain.upper - plain.lower, rel=0.2)
+        assert stratified.se == approx(plain.se, rel=0.2)
+        assert (plain.adjustment, stratified.adjustment) == (None, "between_strata")
+
+
+def test_the_between_strata_error_cancels_in_a_paired_difference():
+    result = fb.compare(DATA, ["sick ~ x + z", "sick ~ z + x"], fb.bootstrap(replicates=20, stratify=True))
+    assert max(each.upper - each.lower for each in result.findings.differences) < 1e-8
+    assert estimate(result, "c_index").adjustment is None  # the share of cases does not move an AUC
+
+
 def test_only_apparent_curves_where_nothing_is_held_out():
     alone = fb.compare(DATA, "sick ~ x + z", fb.bootstrap(replicates=5)).findings.curves
     beside = fb.compare(DATA, "sick ~ x + z", [fb.bootstrap(replicates=5), fb.kfold()]).findings.curves

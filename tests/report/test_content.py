@@ -132,6 +132,7 @@ def test_the_methods_say_only_what_was_run(request, study, said, unsaid):
 ADJUSTMENTS = {
     "strata": {"en": "between-strata variance", "zh": "层间方差"},
     "cap": {"en": "half a standard deviation", "zh": "0.5个标准差"},
+    "curve": {"en": "noise in the calibration curve", "zh": "校准曲线的随机误差"},
 }
 
 
@@ -150,6 +151,8 @@ def adjustments(findings, language):
         (fb.holdout(stratify=True), "brier", set()),
         (fb.bootstrap(replicates=20), "brier", {"cap"}),
         (fb.bootstrap(replicates=20), "calibration_slope", set()),
+        (fb.bootstrap(replicates=20, stratify=True), "brier", {"cap", "strata"}),
+        (fb.holdout(), "ici", {"curve"}),
     ],
 )
 def test_the_methods_name_an_intervals_adjustment_only_where_it_was_made(scheme, metric, made):
