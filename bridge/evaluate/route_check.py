@@ -11,6 +11,7 @@ from .brief import Brief
 
 TOLERANCE = 1e-8
 _MOST_ROWS = 5000
+_THINNED_ROWS = 2500
 _FEW_LEFT_OUT = 5
 
 Split = tuple[Ints, Ints]
@@ -29,7 +30,8 @@ def agrees_with_formula(brief: Brief, engine: Engine, splits: Sequence[Split], l
 
 def _trials(engine: Engine, splits: Sequence[Split], rows: int, *, thin: bool) -> Iterator[tuple[Engine, Split]]:
     """A large table is tried thinned first, as one formula call on it can cost more than all the quick refits."""
-    if thin and (step := -(-rows // _MOST_ROWS)) > 1:
+    if thin and rows > _MOST_ROWS:
+        step = -(-rows // _THINNED_ROWS)
         kept = np.arange(0, rows, step)
         train, test = (each[each % step == 0] // step for each in splits[0])
         if 3 * len(test) <= len(train):

@@ -6,6 +6,7 @@ from ..core.arrays import Floats, Ints
 from .pairs import tie_gaps
 
 MOST_ROWS = 1 << 16  # the tables grow with the square of the rows
+_FEW_PAIRS = 50_000
 _WORD = 64
 _ONE = np.uint64(1)
 
@@ -25,14 +26,16 @@ def total_credit(key: Ints, rank: Ints, weights: Floats) -> tuple[float, float]:
     # Rows in order of key, each with its place in order of rank. Neither kind of tie then makes an inversion.
     by_rank, cells = _sorted(rank * keys + key)
     places, sorted_keys = _sorted(key[by_rank])
-    weights = weights[by_rank]
-    firsts = (weights[places] != 0).nonzero()[0]
-    first_weights = weights[places[firsts]]
-    credit = first_weights @ _later_and_lower(places, firsts)
+    ranked_weights = weights[by_rank]
+    weights = ranked_weights[places]
+    firsts = (weights != 0).nonzero()[0]
+    credit = weights[firsts] @ _later_and_lower(places, firsts)
     sorted_ranks = cells // keys
     if ((sorted_ranks[1:] == sorted_ranks[:-1]) & (cells[1:] != cells[:-1])).any():
-        credit += weights @ (sorted_ranks.searchsorted(sorted_ranks, "right") - cells.searchsorted(cells, "right")) / 2
-    return credit, first_weights @ (size - sorted_keys.searchsorted(sorted_keys[firsts], "right"))
+        tied = sorted_ranks.searchsorted(sorted_ranks, "right") - cells.searchsorted(cells, "right")
+        credit += ranked_weights @ tied / 2
+    ends = np.append((sorted_keys[1:] != sorted_keys[:-1]).nonzero()[0], size - 1)
+    return credit, weights.cumsum()[ends[:-1]] @ (ends[1:] - ends[:-1])
 
 
 def _sorted(values: Ints) -> tuple[Ints, Ints]:
@@ -48,6 +51,11 @@ def _later_and_lower(values: Ints, asked: Ints) -> Ints:
 
     Places and values are cut into runs of 64, so that a set of them is one word.
     """
+    if len(values) * len(asked) <= _FEW_PAIRS:
+        small, places = values.astype(np.int16), np.arange(len(values), dtype=np.int16)
+        inverted = (small[asked, None] > small) & (places[asked, None] < places)
+        direct: Ints = inverted.view(np.uint8).sum(axis=1, dtype=np.uint16)
+        return direct
     runs = -(-len(values) // _WORD)
     values = np.concatenate([values, np.arange(len(values), runs * _WORD)])
     places = np.arange(len(values))

@@ -9,7 +9,8 @@ cox_solver <- function(design, model, reused) {
   data <- model$data
   ties <- model$options$ties
   centre_at <- cox_centring(design, data$.weights)
-  refines <- is.null(design$strata) && ncol(design$x) >= fewest_refined_columns && sum(data$.y) >= fewest_refined_events
+  events <- sum(data$.y) * model$thinned_by %||% 1
+  refines <- is.null(design$strata) && ncol(design$x) >= fewest_refined_columns && events >= fewest_refined_events
   c(if (refines) by_refined_steps(design, data, ties, centre_at, reused), by_coxph_fit(design, data, ties, centre_at))
 }
 
@@ -23,7 +24,7 @@ cox_centring <- function(design, weights) {
   function(coefficients, split) {
     has_other <- function(rows) length(rows) && (split$counts[rows[1]] > 0L || any(split$counts[rows] > 0L))
     coefficients[maybe[!vapply(others, has_other, NA)]] <- 0
-    mass <- if (is.null(weights)) split$counts else split$counts * weights
+    mass <- split_weights(split, weights)
     sum(crossprod(x, mass) * coefficients) / sum(mass) + if (is.null(design$offset)) 0 else mean(design$offset[split$train])
   }
 }
@@ -67,7 +68,7 @@ by_refined_steps <- function(design, data, ties, centre_at, reused) {
     fit <- if (!is.null(sets)) cox_newton(basis, gram_at, offset, sets)
     if (is.null(fit)) return(NULL)
     centre <- centre_at(fit$coefficients, split)
-    scale <- exp(centre + fit$eta[1] - linear_part(first, fit$coefficients))
+    delayedAssign("scale", exp(centre + fit$eta[1] - linear_part(first, fit$coefficients)))
     hazard <- vapply(horizons, function(horizon) {
       if (horizon <= time[match(TRUE, copies > 0L)]) scale * sum(fit$jumps[sets$time <= horizon]) else NA
     }, 0)

@@ -4,12 +4,16 @@ glm_solver <- function(design, model, reused) {
   basis <- conditioned_basis(design$x)
   if (is.null(basis)) return(NULL)
   problem <- glm_problem(design, basis, model, reused)
-  is_guided <- reused && is_canonical(model$family) && nrow(basis$z) > 100 * ncol(basis$z)
+  is_guided <- reused && is_canonical(model$family) && nrow(basis$z) * model$thinned_by %||% 1 > 100 * ncol(basis$z)
+  # With few columns, a cross-product costs no more than a refinement, and only a nearby fit can gain.
+  is_wide <- ncol(basis$z) > 8
+  most_expected <- if (is_wide) most_unlikeness else most_unlikeness / 3
   delayedAssign("guide", glm_guide(problem))
   # A nearby fit moves no linear predictor by as much as 1, so the guide's extreme rows can stand for its own.
   delayedAssign("has_extremes", !identical(at_extremes(problem$family, guide$eta, problem$y, 1, margin = 1), character()))
   compared <- function(split) {
     if (!is_guided || !leaves_few_out(split) || is.null(guide)) return(NULL)
+    if (guide$unlikeness_per_row * sqrt(length(split$counts) - length(split$train)) > most_expected) return(NULL)
     if (!exists("compared", split, inherits = FALSE)) split$compared <- compare_with_guide(guide, basis$z, split$left_out)
     split$compared
   }
@@ -22,8 +26,7 @@ glm_solver <- function(design, model, reused) {
     weights <- split_weights(split, problem$weights)
     with_warnings(guided_fit(problem, guide, split$compared, weights), problem$family, problem$y, weights)
   }
-  # With few columns, a cross-product costs no more than a refinement.
-  lapply(c(nearby, if (ncol(basis$z) > 8) guided, function(split) direct_fit(problem, split)), function(fitter) {
+  lapply(c(nearby, if (is_wide) guided, function(split) direct_fit(problem, split)), function(fitter) {
     function(split, horizons) {
       fit <- fitter(split)
       if (is.null(fit)) return(NULL)
@@ -45,6 +48,7 @@ glm_problem <- function(design, basis, model, reused) {
     mu = start$mustart, eta = family$linkfun(start$mustart)
   ))
   rm(start)
+  problem$gram <- basis$gram
   delayedAssign("gram_at", weighted_gram(basis$z, reused), assign.env = problem)
   problem$fit <- function(weights, step_from) {
     irls(basis$z, y, weights, design$offset, family, problem$eta, step_from, problem$mu)
@@ -54,8 +58,6 @@ glm_problem <- function(design, basis, model, reused) {
 
 # Then weights of zero cost less than copying the other rows.
 leaves_few_out <- function(split) !split$has_copies && length(split$train) >= 0.75 * length(split$counts)
-
-split_weights <- function(split, weights) if (is.null(weights)) as.double(split$counts) else split$counts * weights
 
 direct_fit <- function(problem, split) {
   weights <- split_weights(split, problem$weights)

@@ -72,11 +72,14 @@ split_of <- function(train, rows) {
   environment()
 }
 
-# The same model, as if these were all the rows.
+split_weights <- function(split, weights) if (is.null(weights)) as.double(split$counts) else split$counts * weights
+
+# The same model, as if these were all the rows, but with the routes that the whole table takes.
 within_rows <- function(model, rows) {
   settled <- setdiff(names(model), c("whole", "routes"))
   smaller <- list2env(mget(settled, model))
   smaller$data <- take_rows(model$data, rows)
+  smaller$thinned_by <- nrow(model$data) / length(rows)
   kinds[[model$kind]]$bind(smaller)
   smaller
 }

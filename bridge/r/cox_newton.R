@@ -52,11 +52,10 @@ cox_point <- function(eta, sets) {
 }
 
 # The information is the rows' cross-products less those of each set's mean row. The means are costly, but lie near a
-# line in time, which the score and one more sum give.
-near_information <- function(z, gram_at, point, sets, expected, trend) {
-  level <- crossprod(z, expected)
+# line in time, whose `level` comes with the score, and whose slope takes one more sum.
+near_information <- function(z, squares, level, point, sets, trend) {
   slope <- crossprod(z, point$risk * sum_by_row(point$jumps * trend$values, sets))
-  gram_at(expected) - tcrossprod(level) / trend$weight - tcrossprod(slope)
+  squares - tcrossprod(level) / trend$weight - tcrossprod(slope)
 }
 
 time_trend <- function(weights) {
@@ -64,15 +63,17 @@ time_trend <- function(weights) {
   list(weight = total, values = (cumsum(weights) - (weights + total) / 2) * sqrt(12 / total^3))
 }
 
-distance_from_identity <- function(square) sqrt(abs(sum(square * t(square)) - 2 * sum(diag(square)) + nrow(square)))
+distance_from_identity <- function(square) {
+  size <- dim(square)[1]
+  sqrt(abs(sum(square * t.default(square)) - 2 * sum(square[seq.int(1L, size^2, size + 1L)]) + size))
+}
 
-# The next step from a point, refined with `inverse`.
-cox_step <- function(z, point, sets, expected, inverse, allowed) {
-  score <- crossprod(z, sets$event_mass - expected)
+# The next step from a point, refined with `inverse`. `squares` may be NULL, and then each row's `hazard` stands in.
+cox_step <- function(z, point, sets, score, hazard, squares, inverse, allowed) {
   left_after <- function(step) {
-    moved <- linear_combination(z, step)
-    means <- sum_by_set(point$risk * moved, sets) / point$at_risk
-    score - crossprod(z, expected * moved - point$risk * sum_by_row(point$jumps * means, sets))
+    risks <- point$risk * linear_combination(z, step)
+    shared <- point$risk * sum_by_row(sum_by_set(risks, sets) / point$at_risk * point$jumps, sets)
+    if (is.null(squares)) score - crossprod(z, risks * hazard - shared) else score - squares %*% step + crossprod(z, shared)
   }
   refined_step(score, left_after, inverse, 0.01, allowed)
 }
@@ -84,22 +85,26 @@ cox_newton <- function(basis, gram_at, offset, sets) {
   control <- cox_control()
   trend <- time_trend(sets$weight)
   allowed <- function(size) if (size^2 < 4 * limit) min(most_drift / 8 / reach, size + 1e-300) else 1e-4 * size
+  observed <- crossprod(z, sets$event_mass)
   best <- cox_point(offset %||% numeric(nrow(z)), sets)
   coefficients <- halvings <- drift <- reach <- move <- idle_steps <- 0
   solved <- list(error = 0)
   for (iteration in seq_len(control$iter.max)) {
     limit <- control$eps * abs(best$likelihood)
     if (!halvings) {
-      expected <- best$risk * sum_by_row(best$jumps, sets)
-      if (iteration == 1L || move > 0.01) {
-        information <- near_information(z, gram_at, best, sets, expected, trend)
+      hazard <- sum_by_row(best$jumps, sets)
+      expected <- best$risk * hazard
+      level <- crossprod(z, expected)
+      squares <- if (iteration == 1L || move > 0.01) gram_at(expected)
+      if (!is.null(squares)) {
+        information <- near_information(z, squares, level, best, sets, trend)
         # What multiplies an error is the change in the information, which the move only bounds.
         if (iteration > 1L) move <- min(move, 2 * distance_from_identity(inverse %*% information))
         inverse <- invert_gram(information, basis$scale)
         if (is.null(inverse)) return(NULL)
       }
       drift <- drift * move + solved$error
-      solved <- cox_step(z, best, sets, expected, inverse, allowed)
+      solved <- cox_step(z, best, sets, observed - level, hazard, squares, inverse, allowed)
       if (is.null(solved)) return(NULL)
       step <- solved$step
       moved <- linear_combination(z, step)
@@ -114,7 +119,7 @@ cox_newton <- function(basis, gram_at, offset, sets) {
     if (!is.finite(change) || abs(sqrt(abs(change)) - 1) < 1e-3 + min(drift / sqrt(limit), 0.5)) return(NULL)
     if (abs(change) < 1) {
       point$coefficients <- basis$back %*% (coefficients + step)
-      score <- crossprod(z, sets$event_mass - point$risk * sum_by_row(point$jumps, sets))
+      score <- observed - crossprod(z, point$risk * sum_by_row(point$jumps, sets))
       ahead <- inverse %*% score
       # coxph.fit warns of an infinite coefficient by its next step. Near its limit, it must be asked.
       unbounded <- any(2 * abs(basis$back %*% ahead) > pmax(control$toler.inf * abs(point$coefficients), control$eps))

@@ -8,33 +8,43 @@ glm_guide <- function(problem) {
   z <- problem$z
   family <- problem$family
   weights <- problem$weights %||% 1
-  take_step <- cholesky_steps(z, problem$scale, problem$gram_at)
-  steps <- unforeseen <- list()
-  last_working <- foreseen <- NULL
-  fit <- problem$fit(problem$weights, function(working, residual, iteration) {
-    solved <- take_step(working, residual, iteration)
-    if (is.null(solved)) return(NULL)
-    move <- linear_combination(z, solved$step)
-    steps[[iteration]] <<- c(solved, list(move = move))
-    if (iteration > 1L) unforeseen[[iteration - 1L]] <<- residual - foreseen
-    foreseen <<- residual - working * move
-    last_working <<- working
+  # A logistic model's first working weights are all the same.
+  gram_at <- function(working) {
+    if (working[1] == working[2] && all(working == working[1])) problem$gram * working[1] else problem$gram_at(working)
+  }
+  take_step <- cholesky_steps(z, problem$scale, gram_at)
+  steps <- list()
+  fit <- problem$fit(problem$weights, function(working, residual, iteration, eta) {
+    solved <- take_step(working, residual)
+    steps[[iteration]] <<- c(solved, list(working = working, residual = residual, eta = eta))
     solved
   })
-  if (is.null(fit) || length(steps) < 2L) return(NULL)
+  count <- length(steps)
+  if (is.null(fit) || count < 2L) return(NULL)
   mu <- family$linkinv(fit$eta)
   residual <- (problem$y - mu) * weights
-  deviances <- family$dev.resids(problem$y, mu, weights)
-  sizes <- sqrt(vapply(steps, `[[`, 0, "saving"))
-  # Each step after the first is made of what the one before did not foresee in each row's residual.
-  unforeseen <- do.call(cbind, c(unforeseen, list(residual - foreseen)))
   score <- crossprod(z, residual)
+  steps[[1]]$eta <- problem$offset %||% 0
+  steps[[count + 1L]] <- list(eta = fit$eta, residual = residual, score = score)
+  # Each step after the first is made of what the one before did not foresee in each row's residual.
+  unforeseen <- matrix(0, nrow(z), count)
+  for (at in seq_len(count)) {
+    step <- steps[[at]]
+    move <- steps[[at + 1L]]$eta - step$eta
+    unforeseen[, at] <- steps[[at + 1L]]$residual - step$residual + step$working * move
+    steps[[at]] <- c(step[c("step", "saving", "score", "inverse")], list(move = move))
+  }
   root <- chol(fit$inverse)
+  spans <- linear_combination(tcrossprod(z, root)^2, rep(1, ncol(z)))
+  deviances <- family$dev.resids(problem$y, mu, weights)
   list(
-    eta = fit$eta, steps = steps, sizes = sizes, coefficients = fit$coefficients, residual = residual, working = last_working,
-    root = root, gram = solve(fit$inverse), deviances = deviances, deviance = sum(deviances),
-    reach = sqrt(max(tcrossprod(z, root)^2 %*% rep(1, ncol(z)))),
-    score = score, shortfall = fit$inverse %*% score, unforeseen = unforeseen, later_scores = crossprod(z, unforeseen)
+    steps = steps[seq_len(count)], sizes = sqrt(vapply(steps[seq_len(count)], `[[`, 0, "saving")),
+    coefficients = fit$coefficients, eta = fit$eta, residual = residual, working = step$working,
+    root = root, gram = solve(fit$inverse), deviances = deviances, deviance = sum(deviances), reach = sqrt(max(spans)),
+    score = score, shortfall = fit$inverse %*% score,
+    unforeseen = unforeseen, later_scores = do.call(cbind, lapply(steps[-1], `[[`, "score")),
+    # To be expected of rows left out at random, it grows with the root of their number.
+    unlikeness_per_row = sqrt(c(crossprod(spans * step$working)) / length(z))
   )
 }
 
@@ -90,7 +100,7 @@ guided_fit <- function(problem, guide, split, weights) {
   gains <- rev(cumprod(rev(c(guide$reach * (guide$sizes[-1] + unnoticed), 1))))
   allowed <- pmin(most_drift / (1.5 * count * guide$reach * gains), c(unnoticed, Inf))
   drift <- 0
-  fit <- problem$fit(weights, function(working, residual, iteration) {
+  fit <- problem$fit(weights, function(working, residual, iteration, eta) {
     known <- min(iteration, count)
     taken <- guide$steps[[known]]
     left_after <- function(step) crossprod(z, residual - working * linear_combination(z, step))

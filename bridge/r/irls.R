@@ -7,12 +7,12 @@ can_separate <- function(family) family$family %in% names(canonical_links)
 
 # A way to take steps: from the working weights and residuals to the step and the deviance that it should save.
 cholesky_steps <- function(z, full_scale, gram_at = weighted_gram(z)) {
-  function(working, residual, iteration) {
+  function(working, residual, ...) {
     inverse <- invert_gram(gram_at(working), full_scale)
     if (is.null(inverse)) return(NULL)
     score <- crossprod(z, residual)
     step <- inverse %*% score
-    list(step = step, saving = sum(score * step), inverse = inverse)
+    list(step = step, saving = sum(score * step), inverse = inverse, score = score)
   }
 }
 
@@ -21,7 +21,7 @@ irls <- function(z, y, weights, offset, family, eta, step_from, mu = family$link
   canonical <- is_canonical(family)
   weighted <- if (is.null(weights)) identity else function(values) values * weights
   deviance_at <- function(mu) sum(family$dev.resids(y, mu, weights %||% 1))
-  likely_most <- 0.1 + if (is.null(weights)) 2 * length(y) + 30 * sum(y) else c(crossprod(weights, 2 + 30 * y))
+  likely_most <- 0.1 + if (is.null(weights)) 2 * length(y) + 30 * sum(y) else 2 * sum(weights) + 30 * c(crossprod(weights, y))
   close <- FALSE
   for (iteration in 1:25) {
     if (canonical) {
@@ -35,7 +35,7 @@ irls <- function(z, y, weights, offset, family, eta, step_from, mu = family$link
     }
     # The first eta need not lie in the span of z; after that, solving for the step is cheaper and more exact.
     if (iteration == 1L) residual <- residual + working * if (is.null(offset)) eta else eta - offset
-    solved <- step_from(working, residual, iteration)
+    solved <- step_from(working, residual, iteration, eta)
     if (is.null(solved)) return(NULL)
     coefficients <- if (iteration == 1L) solved$step else coefficients + solved$step
     previous_eta <- eta

@@ -136,4 +136,4 @@ def checked_routes(brief, scheme):
 )
 def test_a_large_table_has_every_route_checked_on_fewer_rows(model, routes):
     data = cohort(np.random.default_rng(4), 20_000)
-    assert in_worker(data, model, checked_routes, fb.kfold()) == ("quick", [(routes, 5000)])
+    assert in_worker(data, model, checked_routes, fb.kfold()) == ("quick", [(routes, 2500)])
