@@ -4,15 +4,19 @@ import statistics
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import psutil
 
 _ENOUGH_SECONDS = 4
 _MOST_RUNS = 15
+_FEWEST_TURNS = 3
+_SECONDS_OF_TURNS = 30
+
+Key = TypeVar("Key")
 
 
 def typical(sample: Callable[[], float]) -> float:
@@ -22,6 +26,24 @@ def typical(sample: Callable[[], float]) -> float:
     while len(found) < _MOST_RUNS and time.perf_counter() - began + found[0] < _ENOUGH_SECONDS:
         found.append(sample())
     return statistics.median(found)
+
+
+def in_turns(samples: Mapping[Key, Callable[[], float]]) -> dict[Key, float]:
+    """The median of each, after a run to warm up. They take turns, since a shared machine's speed drifts.
+
+    A turn lasts a second or one run, and each has three turns at least.
+    """
+    found: dict[Key, list[float]] = {key: [] for key in samples}
+    for sample in samples.values():
+        sample()
+    turns, began = 0, time.perf_counter()
+    while turns < _FEWEST_TURNS or time.perf_counter() - began < _SECONDS_OF_TURNS:
+        turns += 1
+        for key, sample in samples.items():
+            until = time.perf_counter() + 1
+            while time.perf_counter() < until:
+                found[key].append(sample())
+    return {key: statistics.median(times) for key, times in found.items()}
 
 
 def seconds(work: Callable[[], Any]) -> float:

@@ -1,4 +1,4 @@
-# Rscript peers.R NAME FORMULA DATA.csv [once]: prints the seconds that one R peer takes, warm.
+# Rscript peers.R NAME FORMULA DATA.csv [once]: runs one R peer once, or else for each line read, printing its seconds.
 arguments <- commandArgs(trailingOnly = TRUE)
 formula <- as.formula(arguments[2])
 data <- read.csv(arguments[3], stringsAsFactors = TRUE)
@@ -53,6 +53,10 @@ peers <- list(
   }
 )
 
-timed <- function() system.time(peers[[arguments[1]]]())[["elapsed"]]
-first <- timed()
-if (is.na(arguments[4])) cat(if (first > 8) timed() else median(replicate(3, timed())))
+run <- peers[[arguments[1]]]
+if (is.na(arguments[4])) {
+  requests <- file("stdin", "r")
+  while (length(readLines(requests, 1))) cat(system.time(run())[["elapsed"]], "\n")
+} else {
+  invisible(run())
+}

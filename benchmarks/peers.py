@@ -1,9 +1,11 @@
 """foldbridge beside its peers: compute only, in warm processes with one thread. Arguments pick rows by name."""
 
+import subprocess
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -18,7 +20,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import KFold, LeaveOneOut, RepeatedKFold, cross_val_score
 from sklearn.preprocessing import PolynomialFeatures, scale
 
-from .measure import print_row, run_quietly, seconds, shown, typical
+from .measure import in_turns, print_row, run_quietly, seconds, shown
 from .simulated import cohort, formula
 
 PEERS_R = Path(__file__).with_suffix(".R")
@@ -158,35 +160,45 @@ def workloads(folder: Path) -> list[Workload]:
     ]
 
 
-def time_foldbridge(workload: Workload, jobs: int) -> tuple[float, float]:
-    """The seconds taken, and those left out of them."""
-    left_out = []
+@contextmanager
+def peer_timer(workload: Workload, peer: str | Callable[[], Any], folder: Path) -> Iterator[Callable[[], float]]:
+    """An R peer stays in its own process, and runs once for each line that it is sent."""
+    if callable(peer):
+        yield partial(seconds, peer)
+        return
+    model = workload.models if isinstance(workload.models, str) else "y ~ x"
+    command = ["Rscript", PEERS_R, peer, model, folder / "data.csv"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as running:
 
-    def sample() -> float:
+        def timed() -> float:
+            print(file=running.stdin)
+            return float(running.stdout.readline())
+
+        yield timed
+
+
+def compare(workload: Workload, folder: Path) -> None:
+    left_out: dict[int, list[float]] = {jobs: [] for jobs in ((1, 2) if workload.large else (1,))}
+
+    def own(jobs: int) -> float:
         results = []
         options = {"metrics": workload.metrics, "jobs": jobs}
         taken = seconds(lambda: results.append(fb.compare(workload.data, workload.models, workload.scheme, **options)))
-        left_out.append(results[0].evaluation.final_fit_seconds * workload.large)
-        return taken - left_out[-1]
+        left_out[jobs].append(results[0].evaluation.final_fit_seconds * workload.large)
+        return taken - left_out[jobs][-1]
 
-    return typical(sample), float(np.median(left_out[1:]))
-
-
-def time_peer(workload: Workload, peer: str | Callable[[], Any], folder: Path) -> float:
-    if callable(peer):
-        return typical(lambda: seconds(peer))
     workload.data.to_csv(folder / "data.csv", index=False)
-    return float(
-        run_quietly(
-            [
-                "Rscript",
-                PEERS_R,
-                peer,
-                workload.models if isinstance(workload.models, str) else "y ~ x",
-                folder / "data.csv",
-            ]
+    with ExitStack() as stack:
+        timers = {
+            name: stack.enter_context(peer_timer(workload, code, folder)) for name, code in workload.peers.items()
+        }
+        times = in_turns({jobs: partial(own, jobs) for jobs in left_out} | timers)
+    for jobs, fits in left_out.items():
+        print_row(
+            workload.name if jobs == 1 else "the same on two workers",
+            shown(times[jobs]) + f" (+ {shown(float(np.median(fits[1:])))})" * workload.large,
+            "; ".join(f"{peer} {shown(times[peer])}, {times[peer] / times[jobs]:.1f}×" for peer in timers),
         )
-    )
 
 
 def main() -> None:
@@ -194,13 +206,5 @@ def main() -> None:
     print_row("workload", "foldbridge", "peers, and how many times as long they take", header=True)
     with tempfile.TemporaryDirectory() as name:
         for workload in workloads(Path(name)):
-            if not all(word in workload.name for word in sys.argv[1:]):
-                continue
-            peers = {peer: time_peer(workload, code, Path(name)) for peer, code in workload.peers.items()}
-            for jobs in (1, 2) if workload.large else (1,):
-                own, left_out = time_foldbridge(workload, jobs)
-                print_row(
-                    workload.name if jobs == 1 else "the same on two workers",
-                    shown(own) + f" (+ {shown(left_out)})" * workload.large,
-                    "; ".join(f"{peer} {shown(taken)}, {taken / own:.1f}×" for peer, taken in peers.items()),
-                )
+            if all(word in workload.name for word in sys.argv[1:]):
+                compare(workload, Path(name))

@@ -148,7 +148,7 @@ def test_stopping_a_run_leaves_no_worker_and_no_output(folder, stop):
     with subprocess.Popen(
         [*COMMAND, "run", "--jobs", "2", "--format", "json"], cwd=folder, stderr=subprocess.PIPE, text=True
     ) as running:
-        assert running.stderr.readline().startswith("all rows")
+        assert running.stderr.readline().startswith("bootstrap")
         children = psutil.Process(running.pid).children(recursive=True)
         running.send_signal(stop)
         assert running.wait(30) != 0

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from ..r import pool
+from ..r.parcels import deliver
 from .brief import Brief
 
 P = ParamSpec("P")
@@ -29,7 +30,7 @@ class Crew:
         self._brief, self._progress, self._stack = brief, progress, stack
         self._most = 1 if pool.in_worker() else jobs or pool.cores()
         self._lead = lead
-        self._briefed = {lead: self._send_brief(lead)}
+        self._briefed: dict[Executor, Future[Any]] = {lead: self._send_brief(lead)}
         if jobs:
             self._hire(self._most)
 
@@ -38,6 +39,14 @@ class Crew:
 
     def ask(self, task: Callable[Concatenate[Brief, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         return self._lead.submit(partial(_perform, task, *args, **kwargs)).result()
+
+    def set_aside(self, task: Task[T]) -> Future[T] | None:
+        """Gives a task to a worker other than the lead, if there is one. `share` uses it again once that is done."""
+        if len(self._briefed) == 1:
+            return None
+        lane = next(reversed(self._briefed))
+        self._briefed[lane] = future = lane.submit(_perform, task)
+        return future
 
     def share(self, stage: str, steps: int, task_for: Callable[[int, int], Task[T]], first: int = 1) -> list[T]:
         """Runs `task_for(start, stop)` over runs of steps, sized by how long the last took. Results are in order."""
@@ -75,7 +84,7 @@ class Crew:
 
     def _send_brief(self, lane: Executor) -> Future[None]:
         self._stack.callback(_dismiss, lane)
-        return lane.submit(_take_brief, self._brief)
+        return deliver(lane, _take_brief, self._brief)
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """The fits to all development rows, and what is done with them. Runs in a worker."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..core.dataset import Column, Dataset
+from ..core.errors import FoldbridgeError
 from ..core.messages import message
 from ..core.predictions import Predictions
 from ..core.result.models import LikelihoodRatioTest, ModelSummary
@@ -17,8 +20,29 @@ from .assessment import on_one_scale
 from .brief import Brief
 
 
+@dataclass(frozen=True)
+class Finals:
+    """In the caller: the fits, which may still be under way."""
+
+    fits: Callable[[], dict[str, FinalFit]]
+    unfitted: Sequence[str] = ()
+
+
 def fit_finals(brief: Brief, *, models: Sequence[str], horizons: Sequence[float]) -> dict[str, FinalFit]:
-    return {name: brief.engines[name].fit_all(brief.fit_seed(name), horizons) for name in models}
+    fits = {}
+    for name in models:
+        began = time.perf_counter()
+        final = brief.engines[name].fit_all(brief.fit_seed(name), horizons)
+        fits[name] = replace(final, seconds=time.perf_counter() - began)
+    if len(brief.models) == 1:
+        require_one_fitted(fits)
+    return fits
+
+
+def require_one_fitted(fits: dict[str, FinalFit]) -> None:
+    if all(final.saved is None for final in fits.values()):
+        name, final = next(iter(fits.items()))
+        raise FoldbridgeError(f'Model "{name}" could not be fitted: {final.notes[0].name}')
 
 
 def survey(brief: Brief) -> tuple[dict[str, tuple[str, ...]], dict[str, bool], list[str], dict[str, str]]:

@@ -12,10 +12,10 @@ from ..core.plan import Draw, Plan, Round
 from ..core.predictions import Predictions
 from ..metrics.partial_likelihood import CV_DEVIANCE, held_out_deviance
 from ..metrics.truth import Measure
-from ..models.engine import Note, Route
+from ..models.engine import HAT_VALUES, Note, Routes
 from ..schemes import Bootstrap, Scheme
 from .brief import Brief
-from .route_check import agrees_with_formula
+from .route_check import checked_routes
 from .standing import Standing, Tally
 
 
@@ -56,9 +56,8 @@ class Refits:
 
 @dataclass(frozen=True)
 class Job:
-    routes: dict[str, Route]  # by model, in order
+    routes: dict[str, Routes]  # by model, in order
     standing: Standing
-    leaves_one_out: bool = False
 
 
 def draw_plans(brief: Brief, scheme: Scheme) -> list[Plan]:
@@ -69,17 +68,14 @@ def choose_routes(brief: Brief, models: Sequence[str], rounds: Plan) -> tuple[Jo
     """Checks each quick route against the formula call. Also names those that failed, and says if all is instant."""
     leaves_one_out = rounds[0].count == brief.population.rows and brief.population.ids is None
     splits = [each.split(fold) for each in rounds for fold in range(min(each.count, 3))][:3]
-    routes: dict[str, Route] = {}
-    disagreed = []
+    checked = {}
     for name in models:
         engine = brief.engines[name]
-        is_quick = brief.quick and engine.has_quick_route
-        agrees = agrees_with_formula(brief, engine, splits, leaves_one_out) if is_quick else None
-        routes[name] = "quick" if agrees else "formula"
-        if agrees is False:
-            disagreed.append(name)
-    job = Job(routes, Standing(brief.context.task == "survival"), leaves_one_out)
-    return job, disagreed, all(_at_once(brief, job, name) for name in models)
+        offered = tuple(each for each in engine.quick_routes if brief.quick and (leaves_one_out or each != HAT_VALUES))
+        checked[name] = checked_routes(brief, engine, offered, splits)
+    job = Job({name: routes or () for name, routes in checked.items()}, Standing(brief.context.task == "survival"))
+    disagreed = [name for name, routes in checked.items() if routes is None]
+    return job, disagreed, all(HAT_VALUES in routes for routes in job.routes.values())
 
 
 def refit_folds(brief: Brief, *, job: Job, pieces: Sequence[Piece]) -> Refits:
@@ -136,10 +132,6 @@ def refit_resamples(brief: Brief, *, job: Job, pieces: Sequence[Piece], scheme: 
     return Refits(tally, happenings, scores, unscored=unscored)
 
 
-def _at_once(brief: Brief, job: Job, model: str) -> bool:
-    return job.leaves_one_out and job.routes[model] == "quick" and brief.engines[model].leaves_one_out_at_once
-
-
 def _refit_piece(
     brief: Brief, job: Job, piece: Piece, rows: Ints, folds: Ints, happenings: Happenings
 ) -> tuple[Floats, Mask, Floats]:
@@ -147,7 +139,7 @@ def _refit_piece(
     tables = np.full((len(models), len(rows), brief.prediction_columns), np.nan)
     pending = np.ones((len(piece.folds), len(models)), bool)
     for position, name in enumerate(models):
-        if _at_once(brief, job, name):
+        if HAT_VALUES in job.routes[name]:
             tables[position] = brief.engines[name].leave_one_out().table[rows]
             pending[folds, position] = np.isnan(tables[position, :, 0])
     failed, deviances = np.zeros_like(pending), np.full(pending.shape, np.nan)

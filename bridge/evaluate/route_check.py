@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.arrays import Ints
 from ..core.predictions import Predictions
-from ..models.engine import Engine
+from ..models.engine import HAT_VALUES, Engine, Routes
 from .brief import Brief
 
 TOLERANCE = 1e-8
@@ -17,33 +17,39 @@ _FEW_LEFT_OUT = 5
 Split = tuple[Ints, Ints]
 
 
-def agrees_with_formula(brief: Brief, engine: Engine, splits: Sequence[Split], leaves_one_out: bool) -> bool | None:
-    """By the first split that a quick route answers; None where they answer none."""
-    at_once = leaves_one_out and engine.leaves_one_out_at_once
-    for checked, (train, test) in _trials(engine, splits, brief.population.rows, thin=not at_once):
-        answers = _answered([checked.leave_one_out().take(test)] if at_once else [])
-        if answers := answers or _answered(checked.quick_refits(train, test, brief.refit_horizons)):
-            plain = checked.refit(train, test, 0, brief.refit_horizons, "formula").predictions
-            return plain is not None and all(_same(each, plain) for each in answers)
-    return None
+def checked_routes(brief: Brief, engine: Engine, offered: Routes, splits: Sequence[Split]) -> Routes | None:
+    """Those that answered one of these splits as the formula call does; None if any answered otherwise."""
+    passed: set[str] = set()
+    rows = brief.population.rows
+    # A large table is tried thinned first, as one formula call on it can cost more than all the quick refits.
+    thinned = _thinned(engine, splits, rows) if offered and rows > _MOST_ROWS and HAT_VALUES not in offered else ()
+    for trials in (thinned, [(engine, split) for split in splits]):
+        for trial, (train, test) in trials:
+            if not (unproven := tuple(each for each in offered if each not in passed)):
+                break
+            answers = trial.quick_refits(train, test, brief.refit_horizons, unproven)
+            if HAT_VALUES in unproven:
+                answers[HAT_VALUES] = trial.leave_one_out().take(test)
+            if answers := {route: each for route, each in answers.items() if not np.isnan(each.score).all()}:
+                plain = trial.refit(train, test, 0, brief.refit_horizons).predictions
+                if plain is None or not all(_same(each, plain) for each in answers.values()):
+                    return None
+                passed.update(answers)
+        if passed:
+            break
+    return tuple(each for each in offered if each in passed)
 
 
-def _trials(engine: Engine, splits: Sequence[Split], rows: int, *, thin: bool) -> Iterator[tuple[Engine, Split]]:
-    """A large table is tried thinned first, as one formula call on it can cost more than all the quick refits."""
-    if thin and rows > _MOST_ROWS:
-        step = -(-rows // _THINNED_ROWS)
-        kept = np.arange(0, rows, step)
-        train, test = (each[each % step == 0] // step for each in splits[0])
+def _thinned(engine: Engine, splits: Sequence[Split], rows: int) -> Iterator[tuple[Engine, Split]]:
+    """Each split on other rows, with all of those to be predicted."""
+    step = -(-rows // _THINNED_ROWS)
+    for first, split in enumerate(splits):
+        kept = np.arange(first, rows, step)
+        train, test = (each[each % step == first] // step for each in split)
         if 3 * len(test) <= len(train):
             # The routes for a split that is much like all rows need fewer left out of a smaller table.
             train = np.concatenate([train, test[_FEW_LEFT_OUT:]])
         yield engine.within(kept), (train, np.arange(len(kept)))
-    for split in splits:
-        yield engine, split
-
-
-def _answered(answers: list[Predictions]) -> list[Predictions]:
-    return [each for each in answers if not np.isnan(each.score).all()]
 
 
 def _same(quick: Predictions, plain: Predictions) -> bool:

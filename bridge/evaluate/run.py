@@ -1,17 +1,16 @@
 """Runs a study from its data to its findings."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ..core.errors import FoldbridgeError, InputError
+from ..core.errors import InputError
 from ..core.result import Findings
 from ..models.engine import FinalFit
 from ..r import pool
 from ..schemes import External
-from .crew import Crew, Progress, crew_for
-from .finals import fit_finals
+from .crew import Crew, Progress, Task, crew_for
+from .finals import Finals, fit_finals, require_one_fitted
 from .findings import assemble_findings, logo_uri
 from .setup import Setup, set_up
 from .study import Study
@@ -26,7 +25,10 @@ class Evaluation:
     setup: Setup
     finals: dict[str, FinalFit]
     validated: dict[str, Validated]
-    final_fit_seconds: float
+
+    @property
+    def final_fit_seconds(self) -> float:
+        return sum(each.seconds for each in self.finals.values())
 
 
 def evaluate(
@@ -38,12 +40,10 @@ def evaluate(
         setup = set_up(study, allow, lane)
         with crew_for(lane, setup.brief, jobs, progress or _unwatched) as crew:
             crew.wait_until_ready()
-            began = time.perf_counter()
             finals = _fit_finals(crew, setup)
-            seconds = time.perf_counter() - began
             validated = {name: _validate(crew, setup, name, finals) for name in setup.validations}
-            findings = assemble_findings(crew, lane, setup, finals, validated, logo)
-    return Evaluation(findings, setup, finals, validated, seconds)
+            findings = assemble_findings(crew, lane, setup, finals.fits(), validated, logo)
+    return Evaluation(findings, setup, finals.fits(), validated)
 
 
 def check(study: Study, allow: Sequence[str] = ()) -> Setup:
@@ -65,20 +65,21 @@ def _unwatched(stage: str, done: int, total: int) -> None:
     pass
 
 
-def _fit_finals(crew: Crew, setup: Setup) -> dict[str, FinalFit]:
+def _fit_finals(crew: Crew, setup: Setup) -> Finals:
     names = list(setup.brief.models)
-    parts = crew.share(
-        "all rows",
-        len(names),
-        lambda start, stop: partial(fit_finals, models=names[start:stop], horizons=setup.fitted_horizons),
-    )
-    finals = {name: final for part in parts for name, final in part.items()}
-    if all(final.saved is None for final in finals.values()):
-        raise FoldbridgeError(f'Model "{names[0]}" could not be fitted: {finals[names[0]].notes[0].name}')
-    return finals
+
+    def task_for(start: int, stop: int) -> Task[dict[str, FinalFit]]:
+        return partial(fit_finals, models=names[start:stop], horizons=setup.fitted_horizons)
+
+    # A lone model's fit would leave the other workers idle. The splits need not wait, as its failure ends the run.
+    if len(names) == 1 and (pending := crew.set_aside(task_for(0, 1))):
+        return Finals(pending.result)
+    fits = {name: final for part in crew.share("all rows", len(names), task_for) for name, final in part.items()}
+    require_one_fitted(fits)
+    return Finals(lambda: fits, [name for name, final in fits.items() if final.saved is None])
 
 
-def _validate(crew: Crew, setup: Setup, name: str, finals: dict[str, FinalFit]) -> Validated:
+def _validate(crew: Crew, setup: Setup, name: str, finals: Finals) -> Validated:
     scheme = setup.validations[name]
     if not isinstance(scheme, External):
         return validate_internally(crew, setup.brief, scheme, finals)

@@ -10,12 +10,11 @@ from ..core.dataset import Dataset
 from ..core.messages import Message, message
 from ..core.plan import Plan
 from ..core.predictions import Predictions
-from ..models.engine import FinalFit
 from ..schemes import Bootstrap, External, Scheme
 from .assessment import Scored, withheld_estimates
 from .brief import Brief
 from .crew import Crew
-from .finals import predict_external
+from .finals import Finals, predict_external
 from .refits import Happenings, Job, Piece, Refits, choose_routes, draw_plans, refit_folds, refit_resamples
 from .resampled import score_bootstrap
 from .scoring import HeldOut, score_fixed, score_held_out
@@ -39,7 +38,7 @@ class Validated:
         self.without_risk |= {model: why for (model, _), why in standing.without_risk.items()}
 
 
-def validate_internally(crew: Crew, brief: Brief, scheme: Scheme, finals: dict[str, FinalFit]) -> Validated:
+def validate_internally(crew: Crew, brief: Brief, scheme: Scheme, finals: Finals) -> Validated:
     validated = Validated(scheme, withheld=_barred(brief, scheme, finals))
     models = [name for name in brief.models if name not in validated.withheld]
     barred = withheld_estimates(
@@ -52,7 +51,7 @@ def validate_internally(crew: Crew, brief: Brief, scheme: Scheme, finals: dict[s
         validated.plans = [([name] * (name in models), plan) for name, plan in zip(brief.models, plans, strict=True)]
     for met, plan in validated.plans:
         if met:
-            _run_plan(crew, brief, plan, {name: finals[name] for name in met}, validated)
+            _run_plan(crew, brief, plan, met, finals, validated)
     validated.scored.estimates += barred
     return validated
 
@@ -61,14 +60,14 @@ def validate_externally(
     crew: Crew,
     brief: Brief,
     scheme: External,
-    finals: dict[str, FinalFit],
+    finals: Finals,
     dataset: Dataset,
     horizons: tuple[float, ...],
     fitted_horizons: tuple[float, ...],
 ) -> Validated:
     validated = Validated(scheme, withheld=_barred(brief, scheme, finals))
     barred = withheld_estimates(scheme.label, brief.measures(horizons), validated.withheld)
-    saved = {name: final.saved for name, final in finals.items() if final.saved is not None}
+    saved = {name: final.saved for name, final in finals.fits().items() if final.saved is not None}
     predictions = {
         name: at_horizons(each, horizons, fitted_horizons)
         for name, each in crew.ask(predict_external, saved, dataset).items()
@@ -88,18 +87,18 @@ def at_horizons(predictions: Predictions, horizons: tuple[float, ...], fitted: t
     return Predictions(predictions.table[:, [0, *(1 + fitted.index(each) for each in horizons)]])
 
 
-def _barred(brief: Brief, scheme: Scheme, finals: dict[str, FinalFit]) -> dict[str, Message]:
+def _barred(brief: Brief, scheme: Scheme, finals: Finals) -> dict[str, Message]:
     barred = {}
     for name, model in brief.models.items():
-        if finals[name].saved is None:
+        if name in finals.unfitted:
             barred[name] = message("not_fitted")
         elif model.flexible and isinstance(scheme, Bootstrap) and scheme.trusts_apparent:
             barred[name] = message("optimism_unreliable")
     return barred
 
 
-def _run_plan(crew: Crew, brief: Brief, plan: Plan, finals: dict[str, FinalFit], validated: Validated) -> None:
-    scheme, models = validated.scheme, list(finals)
+def _run_plan(crew: Crew, brief: Brief, plan: Plan, models: list[str], finals: Finals, validated: Validated) -> None:
+    scheme = validated.scheme
     job, disagreed, instant = crew.ask(choose_routes, models, plan[:3])
     refit: Callable[..., Refits] = (
         partial(refit_resamples, scheme=scheme) if isinstance(scheme, Bootstrap) else refit_folds
@@ -122,7 +121,7 @@ def _run_plan(crew: Crew, brief: Brief, plan: Plan, finals: dict[str, FinalFit],
         parts = run(replace(job, standing=standing))
     failed = standing.failed_splits(models, tally)
     scores = np.concatenate([part.scores for part in parts])
-    apparent = {name: final.predictions for name, final in finals.items() if final.predictions is not None}
+    apparent = {name: each for name in models if (each := finals.fits()[name].predictions) is not None}
     if isinstance(scheme, Bootstrap):
         scored = crew.ask(score_bootstrap, scheme, apparent, scores[~failed], standing)
         scored.unscored_rows = int(np.concatenate([part.unscored for part in parts])[~failed].sum())

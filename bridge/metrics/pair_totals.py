@@ -52,8 +52,8 @@ def _later_and_lower(values: Ints, asked: Ints) -> Ints:
     Places and values are cut into runs of 64, so that a set of them is one word.
     """
     if len(values) * len(asked) <= _FEW_PAIRS:
-        small, places = values.astype(np.int16), np.arange(len(values), dtype=np.int16)
-        inverted = (small[asked, None] > small) & (places[asked, None] < places)
+        small, at = values.astype(np.int16), np.arange(len(values), dtype=np.int16)
+        inverted = (small[asked, None] > small) & (at[asked, None] < at)
         direct: Ints = inverted.view(np.uint8).sum(axis=1, dtype=np.uint16)
         return direct
     runs = -(-len(values) // _WORD)

@@ -1,8 +1,5 @@
 kinds$coxph <- list(
-  bind = function(model) {
-    bind_regression(model, cox_solver)
-    if (model$options$ties == "exact") model$solver <- NULL
-  },
+  bind = function(model) bind_regression(model, if (model$options$ties != "exact") cox_solver, c("refined", "direct")),
   fit = function(model, data, horizons) {
     if (!any(data$.y == 1)) stop("the training rows hold no event")
     ties <- model$options$ties

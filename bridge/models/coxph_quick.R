@@ -11,7 +11,8 @@ cox_solver <- function(design, model, reused) {
   centre_at <- cox_centring(design, data$.weights)
   events <- sum(data$.y) * model$thinned_by %||% 1
   refines <- is.null(design$strata) && ncol(design$x) >= fewest_refined_columns && events >= fewest_refined_events
-  c(if (refines) by_refined_steps(design, data, ties, centre_at, reused), by_coxph_fit(design, data, ties, centre_at))
+  refined <- if (refines) by_refined_steps(design, data, ties, centre_at, reused)
+  c(refined = refined, direct = by_coxph_fit(design, data, ties, centre_at))
 }
 
 # The linear predictor that coxph takes as 0: that of the mean training row, but for columns of only -1, 0 and 1.

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.arrays import Floats, Ints
 from ..core.dataset import Dataset
@@ -36,6 +36,7 @@ class FinalFit:
     details: dict[str, Any] = field(default_factory=dict)  # fields of ModelSummary
     notes: tuple[Note, ...] = ()
     predictions: Predictions | None = None  # of the development rows
+    seconds: float = 0
 
 
 @dataclass(frozen=True)
@@ -72,15 +73,15 @@ class Context:
         return population.draw_folds(min(k, population.size), stratify=population.has_event)
 
 
-Route = Literal["quick", "formula"]
+Routes = tuple[str, ...]  # quick routes by name, the quickest first. The formula call comes after them
+HAT_VALUES = "hat_values"  # the route of `Engine.leave_one_out`
 
 
 class Engine(ABC):
-    has_quick_route = False
-    leaves_one_out_at_once = False
+    quick_routes: Routes = ()
 
     @abstractmethod
-    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float], route: Route) -> Refit:
+    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float], routes: Routes = ()) -> Refit:
         """Fits to the training rows alone, in their order, and predicts the test rows."""
 
     @abstractmethod
@@ -91,9 +92,11 @@ class Engine(ABC):
     def columns(self) -> tuple[str, ...]:
         """Those that prediction reads."""
 
-    def quick_refits(self, train: Ints, test: Ints, horizons: Sequence[float]) -> list[Predictions]:
-        """From every quick route that answers, so that each can be checked."""
-        return []
+    def quick_refits(
+        self, train: Ints, test: Ints, horizons: Sequence[float], routes: Routes
+    ) -> dict[str, Predictions]:
+        """From each of these routes that answers, so that it can be checked."""
+        return {}
 
     def within(self, rows: Ints) -> "Engine":
         """This model as if these were all the rows, only for `refit` and `quick_refits`."""

@@ -2,7 +2,7 @@ kinds$glm <- list(
   bind = function(model) {
     options <- model$options
     model$family <- do.call(options$family, c(list(link = options$link), variance = options$variance))
-    bind_regression(model, glm_solver)
+    bind_regression(model, glm_solver, c("nearby", "guided", "direct"))
   },
   fit = function(model, data, horizons) {
     fitted <- linear_fitted(model, fit_glm(model, data), data)

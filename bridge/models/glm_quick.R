@@ -26,7 +26,7 @@ glm_solver <- function(design, model, reused) {
     weights <- split_weights(split, problem$weights)
     with_warnings(guided_fit(problem, guide, split$compared, weights), problem$family, problem$y, weights)
   }
-  lapply(c(nearby, if (is_wide) guided, function(split) direct_fit(problem, split)), function(fitter) {
+  lapply(c(nearby = nearby, guided = if (is_wide) guided, direct = function(split) direct_fit(problem, split)), function(fitter) {
     function(split, horizons) {
       fit <- fitter(split)
       if (is.null(fit)) return(NULL)

@@ -1,8 +1,5 @@
 kinds$lm <- list(
-  bind = function(model) {
-    bind_regression(model, lm_solver)
-    model$leaves_one_out <- !is.null(model$solver)
-  },
+  bind = function(model) bind_regression(model, lm_solver, c("hat_values", "cross_products")),
   fit = function(model, data, horizons) {
     fitted <- linear_fitted(model, formula_fit(model, data, quote(lm())), data)
     fitted$predictor$link <- "identity"
@@ -42,7 +39,7 @@ lm_solver <- function(design, model, reused) {
     inverse <- invert_gram(gram, basis$scale)
     if (!is.null(inverse)) list(link = "identity", coefficients = basis$back %*% (inverse %*% products))
   }
-  list(function(split, horizons) {
+  list(cross_products = function(split, horizons) {
     counts <- split$counts
     if (!split$has_copies && 2 * length(split$train) > nrow(z)) {
       out <- split$left_out

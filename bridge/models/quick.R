@@ -1,6 +1,6 @@
 # Refits that spare the formula call.
 #
-# `model$solver(design, model, reused)` prepares once for a design, and returns its quick routes, the quickest first.
+# `model$solver(design, model, reused)` prepares once for a design, and returns its quick routes by name.
 # A route takes a split and the horizons, and gives a predictor's parts or NULL. With NULL from all, the split goes to
 # the formula call.
 
@@ -28,13 +28,14 @@ same_span_in_any_rows <- function(blueprint) {
   }, NA))
 }
 
-# The first route's answer or, with `every`, a list of all that answer.
-quick_refit <- function(model, train, test, horizons, every = FALSE) {
+# The predictions of the first allowed route to answer, shaped as `refit` has them if they come with notes.
+# With `every`, those of each that answers.
+quick_refit <- function(model, train, test, horizons, allowed, every = FALSE) {
   declined <- function(condition) NULL
-  tryCatch(quick_tables(model, train, test, horizons, every), error = declined, warning = declined)
+  tryCatch(quick_tables(model, train, test, horizons, allowed, every), error = declined, warning = declined)
 }
 
-quick_tables <- function(model, train, test, horizons, every) {
+quick_tables <- function(model, train, test, horizons, allowed, every) {
   whole <- model$whole
   has_every_level <- function(values) all(tabulate(.subset(values, train), nlevels(values)) > 0)
   if (whole$shared && all(vapply(whole$factors, has_every_level, NA))) {
@@ -47,9 +48,9 @@ quick_tables <- function(model, train, test, horizons, every) {
     routes <- model$solver(design, model, reused = FALSE)
   }
   split <- split_of(train, nrow(design$x))
-  tables <- NULL
-  for (route in routes) {
-    predictor <- route(split, horizons)
+  tables <- list()
+  for (name in allowed[allowed %in% names(routes)]) {
+    predictor <- routes[[name]](split, horizons)
     if (is.null(predictor)) next
     few <- is.null(predictor$eta) && 16 * length(test) < nrow(design$x)
     eta <- if (few) {
@@ -58,10 +59,11 @@ quick_tables <- function(model, train, test, horizons, every) {
       (predictor$eta %||% linear_part(design, predictor$coefficients))[test]
     }
     table <- linear_table(predictor, eta, design$strata[test])
+    if (!every && length(predictor$warnings)) return(list(predictions = table, notes = list(r_warning = predictor$warnings)))
     if (!every) return(table)
-    tables <- c(tables, list(table))
+    tables[[name]] <- table
   }
-  tables
+  if (length(tables)) tables
 }
 
 # An environment, so that routes share what one of them works out.

@@ -20,8 +20,7 @@ bind_model <- function(kind, options, right, settings, frame) {
   if (length(right$strata) && settings$outcome != "survival") stop("strata() is for survival models")
   model <- list2env(c(settings, list(kind = kind, options = options, right = right, data = as_frame(data, nrow(frame)))))
   if (!is.null(kinds[[kind]]$bind)) kinds[[kind]]$bind(model)
-  abilities <- c(!is.null(model$solver), isTRUE(model$leaves_one_out), length(right$strata) > 0)
-  list(model = model, columns = right$columns, abilities = abilities)
+  list(model = model, columns = right$columns, routes = model$route_names, is_stratified = length(right$strata) > 0)
 }
 
 # The median of a number, or else the commonest value, the first on a tie.

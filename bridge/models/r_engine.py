@@ -15,7 +15,7 @@ from ..core.result.models import Nomogram
 from ..r.fitters import FITTERS
 from ..r.session import RError, Script
 from .described import details_from_r
-from .engine import Context, Engine, FinalFit, Note, Refit, Route
+from .engine import Context, Engine, FinalFit, Note, Refit, Routes
 
 DESIGN = Script(__file__, "design.R")
 MODEL = Script(__file__, "r_engine.R", [DESIGN, FITTERS])
@@ -43,27 +43,31 @@ class REngine(Engine):
             raise InputError(f"The formula {formula.text} cannot be used with {kind}. {error}") from None
         self.model = bound["model"]
         self._columns = tuple(bound["columns"])
-        self.has_quick_route, self.leaves_one_out_at_once, self._stratified = bound["abilities"].tolist()
+        self.quick_routes, self._stratified = tuple(bound["routes"] or ()), bool(bound["is_stratified"][0])
 
     @property
     def columns(self) -> tuple[str, ...]:
         return self._columns
 
-    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float], route: Route) -> Refit:
-        if route == "quick" and self.has_quick_route:
-            table = REGRESSION("quick_refit", self.model, train + 1, test + 1, _floats(horizons))
-            if table is not None:
-                return Refit(Predictions(table))
-        fitted = MODEL("refit", self.model, train + 1, test + 1, seed, _floats(horizons), self._folds(train, seed))
+    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float], routes: Routes = ()) -> Refit:
+        fitted = None
+        if routes:
+            fitted = REGRESSION("quick_refit", self.model, train + 1, test + 1, _floats(horizons), routes)
+        if isinstance(fitted, np.ndarray):
+            return Refit(Predictions(fitted))
+        if fitted is None:
+            fitted = MODEL("refit", self.model, train + 1, test + 1, seed, _floats(horizons), self._folds(train, seed))
         return Refit(
             Predictions(fitted["predictions"]) if "predictions" in fitted else None,
             notes_from_r(fitted),
             tuple(fitted["kept"]) if "kept" in fitted else None,
         )
 
-    def quick_refits(self, train: Ints, test: Ints, horizons: Sequence[float]) -> list[Predictions]:
-        tables = REGRESSION("quick_refit", self.model, train + 1, test + 1, _floats(horizons), True)
-        return [Predictions(table) for table in tables or ()]
+    def quick_refits(
+        self, train: Ints, test: Ints, horizons: Sequence[float], routes: Routes
+    ) -> dict[str, Predictions]:
+        tables = REGRESSION("quick_refit", self.model, train + 1, test + 1, _floats(horizons), routes, True)
+        return {route: Predictions(table) for route, table in (tables or {}).items()}
 
     def within(self, rows: Ints) -> Engine:
         smaller = copy(self)

@@ -2,11 +2,11 @@
 
 most_columns <- 2000
 
-bind_regression <- function(model, solver) {
+bind_regression <- function(model, solver, route_names) {
   if (length(model$right$columns) > most_columns) {
     stop("it has over ", most_columns, " columns, which calls for the lasso or a forest")
   }
-  if (is.null(model$options$step)) model$solver <- solver
+  if (is.null(model$options$step) && !is.null(solver)) list2env(list(solver = solver, route_names = route_names), model)
   model$is_cox <- model$outcome == "survival"
   delayedAssign("whole", whole_design(model), assign.env = model)
   delayedAssign("routes", solver(model$whole$design, model, reused = TRUE), assign.env = model)

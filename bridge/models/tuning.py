@@ -13,7 +13,7 @@ from ..core.result.models import Tuning, TuningPoint
 from ..metrics import CV_ERROR, METRICS
 from ..metrics.truth import Measure
 from .base import Kind
-from .engine import Context, Engine, FinalFit, Note, Refit, Route
+from .engine import Context, Engine, FinalFit, Note, Refit, Routes
 
 _NOTHING_FITTED = (Note("fit_failed", "no choice of the tuned options could be fitted and scored"),)
 
@@ -38,13 +38,9 @@ class TunedEngine(Engine):
     def strata(self, dataset: Dataset) -> Ints | None:
         return self._engines[0].strata(dataset)
 
-    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float], route: Route) -> Refit:
+    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float], routes: Routes = ()) -> Refit:
         best = _best(self._errors(train, seed))
-        return (
-            Refit(None, _NOTHING_FITTED)
-            if best is None
-            else self._engines[best].refit(train, test, seed, horizons, route)
-        )
+        return Refit(None, _NOTHING_FITTED) if best is None else self._engines[best].refit(train, test, seed, horizons)
 
     def fit_all(self, seed: int, horizons: Sequence[float]) -> FinalFit:
         errors = self._errors(np.arange(len(self._context.dataset)), seed)
@@ -72,9 +68,7 @@ class TunedEngine(Engine):
         errors = np.full((len(self._engines), folds.count), np.inf)
         for fold in range(folds.count):
             inner, held_out = folds.split(fold)
-            refits = [
-                engine.refit(train[inner], train[held_out], seed, horizons, "formula") for engine in self._engines
-            ]
+            refits = [engine.refit(train[inner], train[held_out], seed, horizons) for engine in self._engines]
             for index, refit in enumerate(refits):
                 if refit.predictions is not None:
                     predictions = Predictions.blank(len(train), 1)

@@ -1,10 +1,13 @@
 """Seeded property tests: every quick route gives the formula call's numbers."""
 
+from dataclasses import replace
+from functools import partial
+
 import foldbridge as fb
 import numpy as np
 import pytest
 from cases import patients, warning_codes
-from foldbridge.evaluate.refits import choose_routes, draw_plans
+from foldbridge.evaluate.refits import Piece, choose_routes, draw_plans, refit_folds, refit_resamples
 from foldbridge.evaluate.setup import set_up
 from foldbridge.r import pool
 from pytest import approx
@@ -56,18 +59,41 @@ def test_quick_equals_formula(seed):
         assert responses[0] == approx(responses[1], rel=1e-8, abs=1e-8, nan_ok=True)
 
 
+def formula_calls_in_refits(brief, scheme):
+    plan = draw_plans(brief, scheme)[0]
+    job, *_ = choose_routes(brief, ["model"], plan)
+    calls, engine = [], brief.engines["model"]
+    engine._folds = lambda *arguments: calls.append(arguments)  # only the formula call asks for inner folds
+    pieces = [Piece(repeat, each, range(each.count)) for repeat, each in enumerate(plan)]
+    refit = partial(refit_resamples, scheme=scheme) if scheme.scheme == "bootstrap" else refit_folds
+    refit(brief, job=job, pieces=pieces)
+    quick = len(calls)
+    refit(brief, job=replace(job, routes={"model": ()}), pieces=pieces)
+    return quick, len(calls) == sum(each.count for each in plan)
+
+
+@pytest.mark.parametrize("scheme", SCHEMES[:4])
+@pytest.mark.parametrize("formula", ["y ~ x + group", "sick ~ ns(x, 2)", "Surv(time, status) ~ x + strata(group)"])
+def test_ordinary_splits_need_no_formula_call(formula, scheme):
+    study = fb.compare(patients(), {"model": formula}, fb.holdout(), metrics="c_index").evaluation.setup.study
+    with pool.lane() as lane:
+        brief = set_up(study, (), lane).brief
+        assert lane.submit(formula_calls_in_refits, brief, scheme).result() == (0, True)
+
+
 def routes_with_error(brief, scheme, error):
     engine = brief.engines["model"]
     honest = engine.quick_refits
 
     def shifted(*arguments):
         answers = honest(*arguments)
-        answers[-1].table[0, -1] += error
+        for each in answers.values():
+            each.table[0, -1] += error
         return answers
 
     engine.quick_refits = shifted
     job, disagreed, _ = choose_routes(brief, ["model"], draw_plans(brief, scheme)[0])
-    return job.routes["model"], disagreed
+    return len(job.routes["model"]), disagreed
 
 
 @pytest.mark.parametrize("formula", ["y ~ x + group", "sick ~ ns(x, 2)", "Surv(time, status) ~ x + strata(group)"])
@@ -75,5 +101,5 @@ def test_a_quick_route_is_used_until_it_differs(formula):
     study = fb.compare(patients(), {"model": formula}, fb.holdout(), metrics="c_index").evaluation.setup.study
     with pool.lane() as lane:
         brief = set_up(study, (), lane).brief
-        assert lane.submit(routes_with_error, brief, fb.kfold(), 0).result() == ("quick", [])
-        assert lane.submit(routes_with_error, brief, fb.kfold(), 1e-6).result() == ("formula", ["model"])
+        assert lane.submit(routes_with_error, brief, fb.kfold(), 0).result() == (1, [])
+        assert lane.submit(routes_with_error, brief, fb.kfold(), 1e-6).result() == (0, ["model"])

@@ -44,9 +44,9 @@ def gaps_by_route(brief, trains):
     engine, everyone = brief.engines["model"], np.arange(brief.population.rows)
     found = []
     for train in trains:
-        plain = engine.refit(train, everyone, 0, brief.horizons, "formula").predictions.table
-        gaps = [each.table - plain for each in engine.quick_refits(train, everyone, brief.horizons)]
-        found.append([np.abs(each).max() for each in gaps])
+        plain = engine.refit(train, everyone, 0, brief.horizons).predictions.table
+        answers = engine.quick_refits(train, everyone, brief.horizons, engine.quick_routes)
+        found.append([np.abs(each.table - plain).max() for each in answers.values()])
     return found
 
 
@@ -116,24 +116,52 @@ def test_a_misfit_row_that_upsets_glms_own_arithmetic_is_left_to_it():
     assert max(without) < 1e-8
 
 
-def checked_routes(brief, scheme):
-    """How many routes the check compares, and the rows of the table that it uses."""
-    engine, seen = brief.engines["model"], []
+def test_a_row_fitted_as_certain_is_warned_of_as_glm_would():
+    rng = np.random.default_rng(3)
+    x = np.append(rng.normal(size=500), 60)
+    data = pd.DataFrame({"x": x, "sick": 1 * (rng.logistic(size=len(x)) < x)})
+    [gaps] = in_worker(data, fb.glm("sick ~ x"), gaps_by_route, [np.arange(1, len(data))])
+    assert max(gaps) < 1e-8
+    quick, plain = (fb.compare(data, "sick ~ x", fb.kfold(), refit=refit).findings for refit in ("quick", "formula"))
+    assert quick.warnings == plain.warnings
+    assert "numerically 0 or 1" in str(quick.warnings)
+
+
+def routes_chosen(brief, scheme, silenced=None):
+    """The routes that pass their check, and the sizes of the tables that it used."""
+    engine, sizes = brief.engines["model"], set()
     thinned_by = engine.within
 
     def within(rows):
+        sizes.add(len(rows))
         smaller = thinned_by(rows)
         honest = smaller.quick_refits
-        smaller.quick_refits = lambda *arguments: seen.append((len(found := honest(*arguments)), len(rows))) or found
+        smaller.quick_refits = lambda *given: {name: each for name, each in honest(*given).items() if name != silenced}
         return smaller
 
     engine.within = within
-    return choose_routes(brief, ["model"], draw_plans(brief, scheme)[0])[0].routes["model"], seen
+    return choose_routes(brief, ["model"], draw_plans(brief, scheme)[0])[0].routes["model"], sizes
 
 
 @pytest.mark.parametrize(
-    ("model", "routes"), [(fb.glm(f"sick ~ {RIGHT}"), 3), (fb.coxph(f"Surv(time, status) ~ {RIGHT}"), 2)]
+    ("model", "routes"),
+    [
+        (fb.glm(f"sick ~ {RIGHT}"), ("nearby", "guided", "direct")),
+        (fb.coxph(f"Surv(time, status) ~ {RIGHT}"), ("refined", "direct")),
+    ],
 )
-def test_a_large_table_has_every_route_checked_on_fewer_rows(model, routes):
+def test_a_large_table_has_its_routes_checked_on_fewer_rows_and_uses_no_other(model, routes):
     data = cohort(np.random.default_rng(4), 20_000)
-    assert in_worker(data, model, checked_routes, fb.kfold()) == ("quick", [(routes, 2500)])
+    assert in_worker(data, model, routes_chosen, fb.kfold()) == (routes, {2500})
+    assert in_worker(data, model, routes_chosen, fb.kfold(), routes[0]) == (routes[1:], {2500})
+
+
+@pytest.mark.parametrize("formula", [f"sick ~ {RIGHT}", f"Surv(time, status) ~ {RIGHT}"])
+def test_a_large_run_gives_the_formula_calls_predictions_on_any_number_of_workers(formula):
+    data = cohort(np.random.default_rng(5), 70_000)
+    one, two, plain = (
+        fb.compare(data, formula, fb.kfold(k=5), metrics="brier", **options)
+        for options in ({"jobs": 1}, {"jobs": 2}, {"refit": "formula"})
+    )
+    assert one.findings == two.findings
+    assert np.abs(one.predictions().iloc[:, -2:] - plain.predictions().iloc[:, -2:]).max(axis=None) < 1e-8

@@ -32,6 +32,6 @@ def refits(brief: Brief, model: str, splits: Sequence[tuple[int, Ints, Ints]]) -
     found = []
     for replicate, train, test in splits:
         seed = brief.fit_seed(model, (replicate, 0))
-        refit = brief.engines[model].refit(train, test, seed, brief.refit_horizons, "formula")
+        refit = brief.engines[model].refit(train, test, seed, brief.refit_horizons)
         found.append(refit.predictions or Predictions(np.full((len(test), brief.prediction_columns), np.nan)))
     return found
