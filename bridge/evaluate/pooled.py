@@ -1,7 +1,7 @@
 """Scores all of a repeat's tested rows together: for a fixed model, and for the metrics that small folds ruin."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -21,7 +21,6 @@ from .spreads import OverCurves, OverReplicates, OverRows, Spread, Wald, median_
 _ENOUGH_ROWS = 2000
 _ENOUGH_EVENTS = 200
 _FEWEST_CASES = 5
-_DRAWS_AT_ONCE = 1_000_000
 
 
 def assess_pooled(
@@ -100,7 +99,8 @@ def _row_bootstrap(
         population = Population(observed.y, observed.task in ("binary", "survival"), ids)
         size = population.size if fixed == "bootstrap" else _resample_size(population)
         shrink = math.sqrt(size / population.size)
-        for rows in _resamples(population, size, len(range(turn, brief.interval_replicates, len(repeats)))):
+        for drawn in population.resamples(size, len(range(turn, brief.interval_replicates, len(repeats)))):
+            rows = drawn.astype(np.intp)
             for model, found in values.items():
                 resample = samples[model][repeat].take(rows)
                 if gaps_of:
@@ -132,10 +132,3 @@ def _resample_size(population: Population) -> int:
     rarer = min(population.y.mean(), 1 - population.y.mean()) if population.has_event else 1
     wanted = max(_ENOUGH_ROWS, _ENOUGH_EVENTS / rarer) if rarer else population.size
     return min(population.size, math.ceil(wanted))
-
-
-def _resamples(population: Population, size: int, count: int) -> Iterator[Ints]:
-    step = max(1, _DRAWS_AT_ONCE // size)
-    for start in range(0, count, step):
-        drawn = draws.sample(population.size, size * min(step, count - start), replace=True)
-        yield from map(population.rows_of, drawn.reshape(-1, size).astype(np.intp))

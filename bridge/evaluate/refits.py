@@ -10,6 +10,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints, Mask
 from ..core.plan import Draw, Plan, Round
 from ..core.predictions import Predictions
+from ..metrics.pairs import ranks
 from ..metrics.partial_likelihood import CV_DEVIANCE, held_out_deviance
 from ..metrics.truth import Measure
 from ..models.engine import HAT_VALUES, Note, Routes
@@ -126,6 +127,8 @@ def refit_resamples(brief: Brief, *, job: Job, pieces: Sequence[Piece], scheme: 
                 if job.standing.why_not(name, measure.column):
                     continue
                 sample = truth.sample(measure, predictions[name], strata, family)
+                if measure.metric.orders_outcomes and sample.task != "binary" and not has_gaps:
+                    sample = sample._replace(rank=ranks(sample.prediction, tolerant=True))  # once, for both
                 own = sample.take(own_rows[measure.column])
                 test = sample if len(test_rows[measure.column]) == size else sample.take(test_rows[measure.column])
                 scores[index, position, slot] = measure.value_or_nan(own), measure.value_or_nan(test)

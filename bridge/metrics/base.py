@@ -28,6 +28,7 @@ class Sample(NamedTuple):
     censoring: Floats | None = None  # 1 / G just before the row's own time
     order: Ints | None = None  # of the outcomes, where it is known already
     prediction: Floats = np.empty(0)  # the score or the response, whichever the metric `needs`
+    rank: Ints | None = None  # of the predictions, where it is known already
     strata: Ints | None = None  # the model's own
     horizon: float = math.nan
     horizon_censoring: float = math.nan  # 1 / G just before the horizon

@@ -57,15 +57,15 @@ def _counts(pairs: Pairs, rank: Ints) -> tuple[Floats, Floats]:
     return credit(key, rank, weights), weight_below(key, weights) - weight_below(pairs.strata, weights)
 
 
-def _totals(pairs: Pairs, prediction: Floats) -> tuple[float, float]:
+def _totals(pairs: Pairs, sample: Sample) -> tuple[float, float]:
     """The weight of the concordant pairs, and of all pairs."""
     key, as_first, as_second, strata = pairs
     if strata is None and key.max() == 1:
         cases, controls = key == 0, (key == 1) & (as_second > 0)
         if len(weights := as_second[controls]) and weights.min() == weights.max():
-            found = credit_over_controls(prediction[cases], as_first[cases], prediction[controls])
+            found = credit_over_controls(sample.prediction[cases], as_first[cases], sample.prediction[controls])
             return found * weights[0], as_first[cases].sum() * len(weights) * weights[0]
-    rank = ranks(prediction, tolerant=True)
+    rank = ranks(sample.prediction, tolerant=True) if sample.rank is None else sample.rank
     if strata is None and len(key) <= MOST_ROWS and (as_second == 1).all():
         return total_credit(key, rank, as_first)
     concordant, comparable = _counts(pairs, rank)
@@ -84,7 +84,7 @@ def _concordance(
 ) -> Metric:
     def value(sample: Sample) -> float:
         pairs = pairs_of(sample)
-        return _share(pairs, *_totals(pairs, sample.prediction))
+        return _share(pairs, *_totals(pairs, sample))
 
     def influence(sample: Sample) -> Floats:
         """The infinitesimal jackknife, as survival::concordance has it."""

@@ -66,7 +66,7 @@ by_refined_steps <- function(design, data, ties, centre_at, reused) {
     copies <- split$counts[sorted]
     copies[1L] <- 0L
     sets <- risk_sets(copies, event_rows, time, weights, ties)
-    fit <- if (!is.null(sets)) cox_newton(basis, gram_at, offset, sets)
+    fit <- if (!is.null(sets)) cox_newton(basis, gram_at, offset, sets, length(horizons) > 0)
     if (is.null(fit)) return(NULL)
     centre <- centre_at(fit$coefficients, split)
     delayedAssign("scale", exp(centre + fit$eta[1] - linear_part(first, fit$coefficients)))

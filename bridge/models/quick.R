@@ -5,13 +5,12 @@
 # the formula call.
 
 # The design of all rows, and whether a split may share it.
-whole_design <- function(model) {
+whole_design <- function(model, blueprint = learn_blueprint(model$right, data, !model$is_cox)) {
   gaps <- model$impute && anyNA(unclass(model$data)[model$right$columns], recursive = TRUE)
   data <- if (gaps) fill_gaps(model$data, learn_fills(model$data, model$right$columns)) else model$data
-  blueprint <- learn_blueprint(model$right, data, !model$is_cox)
   factors <- if (length(blueprint$factors)) unclass(held_frame(blueprint, data)$frame)[names(blueprint$factors)]
   shared <- !gaps && same_span_in_any_rows(blueprint)
-  list(blueprint = blueprint, design = build_design(blueprint, data), factors = factors, shared = shared)
+  list(design = build_design(blueprint, data), factors = factors, shared = shared)
 }
 
 # poly() and scale() learn from the rows, but beside their lower-order terms they always span the same space.

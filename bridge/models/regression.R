@@ -51,16 +51,17 @@ with_lone_levels <- function(formula, data) {
 linear_fitted <- function(model, fit, data) {
   coefficients <- coef(fit) %||% numeric()
   is_as_written <- is.null(model$options$step) && is.null(attr(fit, "has_lone_levels"))
-  if (is_as_written && identical(data, model$data) && identical(names(coefficients), colnames(model$whole$design$x))) {
-    blueprint <- model$whole$blueprint
-    design <- model$whole$design
+  blueprint <- if (model$right$plain && is_as_written) {
+    learn_blueprint(model$right, data, !model$is_cox, model$is_cox)
   } else {
-    blueprint <- if (model$right$plain && is_as_written) {
-      learn_blueprint(model$right, data, !model$is_cox, model$is_cox)
-    } else {
-      blueprint_of(terms(fit), fit$model, !model$is_cox, model$is_cox)
-    }
-    design <- build_design(blueprint, data)
+    blueprint_of(terms(fit), fit$model, !model$is_cox, model$is_cox)
+  }
+  has_empty_levels <- any(vapply(blueprint$factors, function(known) length(known$seen) < length(known$levels), NA))
+  # The quick routes then need not build the design of all rows again.
+  design <- if (is_as_written && !has_empty_levels && identical(data, model$data)) {
+    (model$whole <- whole_design(model, blueprint))$design
+  } else {
+    build_design(blueprint, data)
   }
   if (!identical(as.character(names(coefficients)), as.character(colnames(design$x)))) {
     stop("the formula's terms cannot be rebuilt for new rows")

@@ -57,8 +57,10 @@ def from_r(value: Any) -> Any:
         return [None if each is ri.NA_Character else each for each in value]
     if kind == _TYPES.VECSXP:
         items = [from_r(each) for each in value]
-        names = value.names
-        return items if names is ri.NULL else dict(zip(names, items, strict=True))
+        try:
+            return dict(zip(value.do_slot("names"), items, strict=True))  # `names` would call R
+        except LookupError:
+            return items
     if kind == _TYPES.RAWSXP:
         return np.array(value).tobytes()
     return None if kind == _TYPES.NILSXP else value

@@ -78,9 +78,15 @@ cox_step <- function(z, point, sets, score, hazard, squares, inverse, allowed) {
   refined_step(score, left_after, inverse, 0.01, allowed)
 }
 
+# coxph.fit warns of an infinite coefficient by the step that it would take next. Near its limit, it must be asked.
+is_unbounded <- function(step, coefficients, basis) {
+  control <- cox_control()
+  any(2 * abs(basis$back %*% step) > pmax.int(control$toler.inf * abs(basis$back %*% coefficients), control$eps))
+}
+
 # The last point, with the coefficients of the original columns. `basis` is from conditioned_basis, and `gram_at` from
 # weighted_gram. It warns where a coefficient is on its way to infinity, as no quick route can then answer.
-cox_newton <- function(basis, gram_at, offset, sets) {
+cox_newton <- function(basis, gram_at, offset, sets, needs_jumps) {
   z <- basis$z
   control <- cox_control()
   trend <- time_trend(sets$weight)
@@ -113,18 +119,21 @@ cox_newton <- function(basis, gram_at, offset, sets) {
       idle_steps <- if (move > 0.9 && solved$saving < 0.2) idle_steps + 1 else 0
       if (idle_steps == 2) warning("a coefficient may be infinite")
     }
+    # A step this small is sure to be the last, so the rows need be visited again only for the baseline.
+    if (!needs_jumps && iteration > 1L && !halvings && solved$saving < limit / 100 && !is_unbounded(step, coefficients, basis)) {
+      if ((drift * move + solved$error) * reach <= most_drift) return(list(coefficients = basis$back %*% (coefficients + step)))
+    }
     point <- cox_point(best$eta + moved, sets)
     change <- (point$likelihood - best$likelihood) / limit
     # The drift must not be what decides whether to stop.
     if (!is.finite(change) || abs(sqrt(abs(change)) - 1) < 1e-3 + min(drift / sqrt(limit), 0.5)) return(NULL)
     if (abs(change) < 1) {
-      point$coefficients <- basis$back %*% (coefficients + step)
       score <- observed - crossprod(z, point$risk * sum_by_row(point$jumps, sets))
       ahead <- inverse %*% score
-      # coxph.fit warns of an infinite coefficient by its next step. Near its limit, it must be asked.
-      unbounded <- any(2 * abs(basis$back %*% ahead) > pmax(control$toler.inf * abs(point$coefficients), control$eps))
       gain <- min(move, max(move / 4, 6 * sqrt(abs(sum(ahead * score)) / solved$saving)), na.rm = TRUE)
-      return(if (!halvings && !unbounded && (drift * gain + solved$error) * reach <= most_drift) point)
+      is_exact <- !halvings && (drift * gain + solved$error) * reach <= most_drift
+      point$coefficients <- basis$back %*% (coefficients + step)
+      return(if (is_exact && !is_unbounded(ahead, coefficients + step, basis)) point)
     }
     if (change < 0) {
       halvings <- halvings + 1

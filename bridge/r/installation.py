@@ -40,7 +40,11 @@ def worker_environment() -> dict[str, str]:
         "R_ENVIRON_USER": os.devnull,
         "R_DEFAULT_PACKAGES": "stats,utils",
         "R_ENABLE_JIT": "0",  # the R code is vectorised, so compiling it costs more than it saves
-        # R frees and allocates large vectors all the time; this stops glibc handing each back to the system.
+        # R frees and allocates large vectors all the time. These make it collect less often, stop glibc handing each
+        # back to the system, and ask for large pages.
+        "R_VSIZE": "128M",
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+        "MALLOC_TOP_PAD_": str(16 << 20),
         "MALLOC_MMAP_THRESHOLD_": str(64 << 20),
         "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
         "LC_ALL": "C.UTF-8",

@@ -1,7 +1,7 @@
 # glm.fit's iterations and stopping rule, with the normal equations in place of its QR.
 
 canonical_links <- c(binomial = "logit", quasibinomial = "logit", poisson = "log", quasipoisson = "log")
-is_canonical <- function(family) identical(unname(canonical_links[family$family]), family$link)
+is_canonical <- function(family) can_separate(family) && canonical_links[[family$family]] == family$link
 
 can_separate <- function(family) family$family %in% names(canonical_links)
 
@@ -19,17 +19,17 @@ cholesky_steps <- function(z, full_scale, gram_at = weighted_gram(z)) {
 # `weights` and `offset` may be NULL. `close` says that a decision to stop or go on was within a tenth of its limit.
 irls <- function(z, y, weights, offset, family, eta, step_from, mu = family$linkinv(eta)) {
   canonical <- is_canonical(family)
-  weighted <- if (is.null(weights)) identity else function(values) values * weights
-  deviance_at <- function(mu) sum(family$dev.resids(y, mu, weights %||% 1))
-  likely_most <- 0.1 + if (is.null(weights)) 2 * length(y) + 30 * sum(y) else 2 * sum(weights) + 30 * c(crossprod(weights, y))
+  weights <- weights %||% 1
+  deviance_at <- function(mu) sum(family$dev.resids(y, mu, weights))
+  likely_most <- 0.1 + if (length(weights) == 1L) 2 * length(y) + 30 * sum(y) else 2 * sum(weights) + 30 * c(crossprod(weights, y))
   close <- FALSE
   for (iteration in 1:25) {
     if (canonical) {
-      working <- weighted(family$variance(mu))
-      residual <- weighted(y - mu)
+      working <- family$variance(mu) * weights
+      residual <- (y - mu) * weights
     } else {
       slope <- family$mu.eta(eta)
-      ratio <- weighted(slope / family$variance(mu))
+      ratio <- slope / family$variance(mu) * weights
       working <- slope * ratio
       residual <- (y - mu) * ratio
     }

@@ -1,9 +1,12 @@
 """The bootstrap: Harrell's optimism correction, out-of-bag, .632 and .632+ (Efron and Tibshirani 1997)."""
 
+from collections.abc import Iterable
 from typing import Literal
 
+import numpy as np
 from pydantic import Field
 
+from ..core.arrays import Ints
 from ..core.plan import Draw, Plan
 from .base import RandomScheme
 from .population import Population
@@ -30,9 +33,11 @@ class Bootstrap(RandomScheme):
         return self.replicates
 
     def draw(self, population: Population) -> Plan:
-        return tuple(
-            Draw(population.draw(replace=True, stratify=self.stratify), population.rows) for _ in range(self.replicates)
-        )
+        if self.stratify:
+            drawn: Iterable[Ints] = (population.draw(replace=True, stratify=True) for _ in range(self.replicates))
+        else:
+            drawn = population.resamples(population.size, self.replicates)
+        return tuple(Draw(rows.astype(np.int32, copy=False), population.rows) for rows in drawn)
 
     def combine(self, apparent: float, trained: float, tested: float, no_information: float, worse: int) -> float:
         """From the replicates' mean scores on their own rows and on their test rows. `worse` is the sign of worse."""

@@ -1,5 +1,6 @@
 """What the splits are drawn from: rows, or whole ids."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +9,8 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.dataset import Column
 from ..r import draws
+
+_DRAWS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,13 @@ class Population:
         else:
             drawn = draws.sample(self.size, self.size * share[0] / share[1], replace=replace)
         return self.rows_of(drawn).astype(np.int32, copy=False)
+
+    def resamples(self, size: int, count: int) -> Iterator[Ints]:
+        """The rows of `count` samples with replacement. R draws many at once just as it would one after another."""
+        step = max(1, _DRAWS_AT_ONCE // size)
+        for start in range(0, count, step):
+            drawn = draws.sample(self.size, size * min(step, count - start), replace=True)
+            yield from map(self.rows_of, drawn.reshape(-1, size))
 
     def draw_folds(self, k: int, *, stratify: bool) -> Ints:
         """Each row's fold."""
