@@ -67,7 +67,7 @@ def _totals(pairs: Pairs, sample: Sample) -> tuple[float, float]:
             return found * weights[0], as_first[cases].sum() * len(weights) * weights[0]
     rank = ranks(sample.prediction, tolerant=True) if sample.rank is None else sample.rank
     if strata is None and len(key) <= MOST_ROWS and (as_second == 1).all():
-        return total_credit(key, rank, as_first)
+        return total_credit(key, rank, as_first), np.bincount(key, as_first).cumsum()[:-1] @ np.bincount(key)[1:]
     concordant, comparable = _counts(pairs, rank)
     return as_second @ concordant, as_second @ comparable
 

@@ -1,5 +1,7 @@
 """The total credit of all pairs, where the second rows weigh the same. Several times quicker than each row's."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..core.arrays import Floats, Ints
@@ -20,22 +22,25 @@ def credit_over_controls(cases: Floats, weights: Floats, controls: Floats) -> fl
     return float(weights[order] @ lower) / 2
 
 
-def total_credit(key: Ints, rank: Ints, weights: Floats) -> tuple[float, float]:
-    """Each row's weight, times the rows with a greater key and a lower rank (half for a tie), and times all of them."""
-    size, keys = len(key), int(key.max()) + 1
+def total_credit(key: Ints, rank: Ints, weights: Floats) -> float:
+    """Each row's weight, times the rows with a greater key and a lower rank, and half those with an equal rank."""
+    shift = int(key.max()).bit_length()
     # Rows in order of key, each with its place in order of rank. Neither kind of tie then makes an inversion.
-    by_rank, cells = _sorted(rank * keys + key)
-    places, sorted_keys = _sorted(key[by_rank])
-    ranked_weights = weights[by_rank]
-    weights = ranked_weights[places]
-    firsts = (weights != 0).nonzero()[0]
-    credit = weights[firsts] @ _later_and_lower(places, firsts)
-    sorted_ranks = cells // keys
-    if ((sorted_ranks[1:] == sorted_ranks[:-1]) & (cells[1:] != cells[:-1])).any():
-        tied = sorted_ranks.searchsorted(sorted_ranks, "right") - cells.searchsorted(cells, "right")
-        credit += ranked_weights @ tied / 2
-    ends = np.append((sorted_keys[1:] != sorted_keys[:-1]).nonzero()[0], size - 1)
-    return credit, weights.cumsum()[ends[:-1]] @ (ends[1:] - ends[:-1])
+    by_rank, cells = _sorted((rank << shift) | key)
+    places = _sorted(key[by_rank])[0]
+    weights = weights[by_rank]
+    ordered_weights = weights[places]
+    firsts = (ordered_weights != 0).nonzero()[0]
+    credit = ordered_weights[firsts] @ _later_and_lower(places, firsts)
+    # The last row of each cell after which the rank stays and the key does not.
+    changed = cells[1:] ^ cells[:-1]
+    ends = ((changed != 0) & (changed < 1 << shift)).nonzero()[0]
+    if len(ends):
+        passed, last = weights.cumsum(), cells[ends]
+        starts = cells.searchsorted(last)
+        greater = cells.searchsorted(((last >> shift) + 1) << shift) - ends - 1
+        credit += (passed[ends] - passed[starts] + weights[starts]) @ greater / 2
+    return float(credit)
 
 
 def _sorted(values: Ints) -> tuple[Ints, Ints]:
@@ -46,22 +51,29 @@ def _sorted(values: Ints) -> tuple[Ints, Ints]:
     return packed & ((1 << shift) - 1), packed >> shift
 
 
+@lru_cache(4)
+def _layout(runs: int) -> tuple[Ints, Ints, Ints, Ints]:
+    """The places, with each one's row of the table, its place within its run, and its run's first place."""
+    places = np.arange(runs * _WORD)
+    return places, (runs - (places >> 6)) * runs, (places & 63).astype(np.int32), places & -_WORD
+
+
 def _later_and_lower(values: Ints, asked: Ints) -> Ints:
     """For some places of a permutation, how many lower values come later.
 
     Places and values are cut into runs of 64, so that a set of them is one word.
     """
-    if len(values) * len(asked) <= _FEW_PAIRS:
+    if len(values) * len(asked) <= _FEW_PAIRS and len(values) < 1 << 15:
         small, at = values.astype(np.int16), np.arange(len(values), dtype=np.int16)
         inverted = (small[asked, None] > small) & (at[asked, None] < at)
         direct: Ints = inverted.view(np.uint8).sum(axis=1, dtype=np.uint16)
         return direct
     runs = -(-len(values) // _WORD)
-    values = np.concatenate([values, np.arange(len(values), runs * _WORD)])
-    places = np.arange(len(values))
+    places, table_rows, within_run, run_starts = _layout(runs)
+    values = np.concatenate([values, places[len(values) :]])
     # In later runs of places, which come first in this table: lower runs of values, then lower in the same one.
     bits = _ONE << (values & 63).view(np.uint64)
-    cells = (runs - (places >> 6)) * runs + (values >> 6)
+    cells = table_rows + (values >> 6)
     table = np.zeros((runs + 1, runs), np.uint64)
     np.add.at(table.ravel(), cells, bits)
     table.cumsum(axis=0, out=table)
@@ -69,10 +81,10 @@ def _later_and_lower(values: Ints, asked: Ints) -> Ints:
     counts = np.bitwise_count(table)
     found = counts.cumsum(axis=1, dtype=np.int32).take(cells) - np.bitwise_count(table.take(cells) & -bits[asked])
     # In the same run of places, taken in order of value.
-    within = ((values << 6) | (places & 63)).astype(np.int32).reshape(runs, _WORD)
+    within = ((values.astype(np.int32) << 6) | within_run).reshape(runs, _WORD)
     within.sort(axis=1)
     own = (within & 63).astype(np.uint64)
     later = np.empty(len(values), np.uint8)
-    later[(places & -_WORD) + own.view(np.intp).ravel()] = np.bitwise_count((_ONE << own).cumsum(axis=1) >> own).ravel()
+    later[run_starts + own.view(np.intp).ravel()] = np.bitwise_count((_ONE << own).cumsum(axis=1) >> own).ravel()
     total: Ints = found + later[asked] - 1
     return total

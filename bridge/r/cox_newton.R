@@ -90,7 +90,7 @@ cox_newton <- function(basis, gram_at, offset, sets, needs_jumps) {
   z <- basis$z
   control <- cox_control()
   trend <- time_trend(sets$weight)
-  allowed <- function(size) if (size^2 < 4 * limit) min(most_drift / 8 / reach, size + 1e-300) else 1e-4 * size
+  allowed <- function(size) if (size^2 < 4 * limit) min(most_drift / 8 / reach, size + 1e-300) else 6e-5 * size
   observed <- crossprod(z, sets$event_mass)
   best <- cox_point(offset %||% numeric(nrow(z)), sets)
   coefficients <- halvings <- drift <- reach <- move <- idle_steps <- 0

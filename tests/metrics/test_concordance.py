@@ -43,6 +43,15 @@ def test_equals_counting_pairs(seed):
     assert C_INDEX.value(sample) == approx(by_counting_pairs(sample), abs=1e-12)
 
 
+@pytest.mark.parametrize("rows", [40_000, 70_000])
+def test_one_event_among_very_many_rows(rows):
+    status, prediction = np.zeros(rows), np.arange(rows, dtype=float)
+    status[-100] = 1
+    assert C_INDEX.value(Sample("survival", status, time=1 - status, prediction=prediction)) == (rows - 100) / (
+        rows - 1
+    )
+
+
 def test_six_subjects_by_hand():
     # The first death outranks 4 and ties 1 of 5; the two at time 2 make no pair together and win 2 + 3 of 6.
     time, status = np.array([1.0, 2, 2, 2, 3, 4]), np.array([1.0, 1, 1, 0, 0, 1])
