@@ -53,6 +53,7 @@ peers <- list(
   }
 )
 
+options(warn = -1)
 run <- peers[[arguments[1]]]
 if (is.na(arguments[4])) {
   requests <- file("stdin", "r")

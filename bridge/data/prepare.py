@@ -4,6 +4,7 @@ from concurrent.futures import Executor
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from ..core.errors import InputError
 from ..core.messages import Message
@@ -22,6 +23,12 @@ from .uses import Uses, find_uses, role_names
 
 
 def prepare(request: DataRequest, lane: Executor) -> PreparedData:
+    prepared = _prepare(request, lane)
+    pa.default_memory_pool().release_unused()  # it would keep the room of the file's text, many times the rows' own
+    return prepared
+
+
+def _prepare(request: DataRequest, lane: Executor) -> PreparedData:
     options, roles = request.options, role_names(request)
     written = read_formulas(request.formulas, request.allow, lane)
     table = read_table(options, [*names_written(written), *roles], lane)

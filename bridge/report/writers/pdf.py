@@ -87,4 +87,5 @@ def render(edition: Edition) -> bytes:
 def warm_up(typefaces: Typefaces) -> None:
     for name in ("report.html", "title.html", "section.html", "blocks.html"):
         environment(None).get_template(name)
-    _typeset(_SPECIMEN, typefaces, None)
+    fonts, faces = _loaded(typefaces)
+    HTML(string=_SPECIMEN).render(stylesheets=[faces, _stylesheet()], font_config=fonts)
