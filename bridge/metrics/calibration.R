@@ -27,17 +27,20 @@ cox_slope <- function(x, time, event, weights) {
 cox_smooth <- function(x, time, event, weights, horizon, at) {
   sorted <- order(time)
   event <- (event * (time <= horizon))[sorted]
-  time <- pmin(time, horizon)[sorted]
+  time <- pmin.int(time, horizon)[sorted]
   weights <- weights[sorted]
   knots <- quantile(x, c(0.1, 0.5, 0.9), names = FALSE)
   basis <- if (min(diff(knots)) > 1e-6) function(x) three_knot_spline(x, knots) else cbind
-  fit <- converged_cox(basis(x[sorted]), time, event, weights) %||% {
+  columns <- basis(x)
+  fit <- converged_cox(columns[sorted, , drop = FALSE], time, event, weights) %||% {
     basis <- cbind
-    converged_cox(basis(x[sorted]), time, event, weights)
+    columns <- basis(x)
+    converged_cox(columns[sorted, , drop = FALSE], time, event, weights)
   }
   if (is.null(fit)) return(NULL)
   hazard <- cumulative_hazard(time, event, weights, exp(fit$linear.predictors), "efron", horizon)
-  -expm1(-hazard * exp(drop(basis(at) %*% fit$coefficients) - sum(fit$coefficients * fit$means)))
+  if (!identical(at, x)) columns <- basis(at)
+  -expm1(-hazard * exp(linear_combination(columns, fit$coefficients) - sum(fit$coefficients * fit$means)))
 }
 
 three_knot_spline <- function(x, knots) {
@@ -55,7 +58,9 @@ binary_smooth <- function(p, y, weights, at) {
     fit <- loess(y ~ p, weights = weights, span = 2 / 3, degree = 1, control = loess.control(statistics = "none"))
     return(predict(fit, pmin(pmax(at, min(p)), max(p))))
   }
-  smooth <- lowess(p, y, iter = 0)
+  sorted <- order(p)
+  smooth <- lowess(p[sorted], y[sorted], iter = 0)
+  if (identical(at, p)) return(replace(p, sorted, smooth$y))
   distinct <- c(TRUE, diff(smooth$x) > 0)
   approx(smooth$x[distinct], smooth$y[distinct], at, rule = 2, ties = "ordered")$y
 }

@@ -1,8 +1,9 @@
 # ranger, on one thread so that workers do not compete. It draws its own seed from R's stream.
 
 most_ranked_inputs <- 100
+most_out_of_bag_survival_rows <- 3000
 
-grow_forest <- function(model, data, horizons, importance = "none") {
+grow_forest <- function(model, data, horizons, importance = "none", holdout = FALSE) {
   require_events(model, data)
   options <- model$options
   blueprint <- learn_blueprint(model$right, data, intercept = FALSE)
@@ -13,7 +14,7 @@ grow_forest <- function(model, data, horizons, importance = "none") {
     num.trees = options$num_trees, mtry = options$mtry, min.node.size = options$min_node_size,
     max.depth = options$max_depth, splitrule = options$split_rule, case.weights = data$.weights,
     respect.unordered.factors = "order", importance = importance, oob.error = importance != "none",
-    num.threads = 1, verbose = FALSE
+    holdout = holdout, num.threads = 1, verbose = FALSE
   )
   predictor <- list(blueprint = blueprint, forest = fit$forest)
   if (model$outcome == "survival") {
@@ -33,7 +34,10 @@ kinds$forest <- list(
   },
   fit = grow_forest,
   final_fit = function(model, data, horizons) {
-    fitted <- grow_forest(model, data, horizons, "permutation")
+    is_large <- model$outcome == "survival" && nrow(data) > most_out_of_bag_survival_rows
+    fitted <- grow_forest(model, data, horizons, if (is_large) "none" else "permutation")
+    fitted$importance <- if (is_large) held_out_importance(model, data, horizons) else fitted$fit$variable.importance
+    fitted$importance_note <- if (is_large) "note_forest_held_out"
     if (model$outcome == "survival") fitted$predictor <- with_hazards_at_horizons(fitted$predictor)
     fitted
   },
@@ -52,12 +56,20 @@ kinds$forest <- list(
     })
   },
   describe = function(model, fitted, data) {
-    importance <- sort(fitted$fit$variable.importance, decreasing = TRUE)
+    importance <- sort(fitted$importance, decreasing = TRUE)
     shown <- importance[seq_len(min(length(importance), most_ranked_inputs))]
-    notes <- c("note_forest", if (fitted$is_coarse) "note_forest_time_grid")
+    notes <- c("note_forest", fitted$importance_note, if (fitted$is_coarse) "note_forest_time_grid")
     list(importance_map = list(name = as.character(names(shown)), value = unname(shown)), notes_list = notes)
   }
 )
+
+# ranger compares all pairs of a tree's out-of-bag rows, once for each predictor. So a second forest is grown with only
+# some rows out of its bags: 1,000, or more where that many would hold under 200 events.
+held_out_importance <- function(model, data, horizons) {
+  held_out <- sample.int(nrow(data), min(max(1000, 200 / mean(data$.y)), nrow(data) / 3))
+  data$.weights <- replace(data$.weights %||% rep(1, nrow(data)), held_out, 0)
+  grow_forest(model, data, horizons, "permutation", holdout = TRUE)$fit$variable.importance
+}
 
 # ranger goes through a data frame column by column, which only factors need.
 ranger_inputs <- function(frame) if (any(vapply(frame, is.factor, NA))) frame else as_numbers(frame)

@@ -1,4 +1,5 @@
 import foldbridge as fb
+import numpy as np
 import pytest
 from cases import patients
 from models.plain_fits import assert_equal_to_r, fit_seed, note_codes, summary_of
@@ -69,3 +70,11 @@ def test_survival_outcome_equals_ranger_on_all_times_and_on_a_grid():
 def test_refusals(model, complaint):
     with pytest.raises(fb.InputError, match=complaint):
         fb.compare(patients(), model, fb.holdout())
+
+
+def test_a_large_survival_forest_takes_its_importance_from_held_out_rows():
+    data = patients(3500).assign(noise=np.random.default_rng(0).normal(size=3500))
+    model = fb.forest("Surv(time, status) ~ noise + x", num_trees=10, split_rule="extratrees", min_node_size=50)
+    summary = fb.compare(data, model, fb.holdout(), metrics="c_index").findings.models[0]
+    assert summary.importance["x"] > 0.03 > 0.01 > abs(summary.importance["noise"])
+    assert "note_forest_held_out" in [note.code for note in summary.notes]
