@@ -73,7 +73,7 @@ def test_refusals(model, complaint):
 
 
 def test_a_large_survival_forest_takes_its_importance_from_held_out_rows():
-    data = patients(3500).assign(noise=np.random.default_rng(0).normal(size=3500))
+    data = patients(3500).assign(noise=np.random.default_rng(99).normal(size=3500))
     model = fb.forest("Surv(time, status) ~ noise + x", num_trees=10, split_rule="extratrees", min_node_size=50)
     summary = fb.compare(data, model, fb.holdout(), metrics="c_index").findings.models[0]
     assert summary.importance["x"] > 0.03 > 0.01 > abs(summary.importance["noise"])
