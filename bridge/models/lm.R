@@ -34,18 +34,18 @@ lm_solver <- function(design, model, reused) {
   target <- model$data$.y - design$offset %||% 0
   if (!is.null(weights)) target <- target * weights
   gram <- if (is.null(weights)) basis$gram else crossprod(z * sqrt(weights))
-  products <- crossprod(z, target)
   solved <- function(gram, products) {
     inverse <- invert_gram(gram, basis$scale)
     if (!is.null(inverse)) list(link = "identity", coefficients = basis$back %*% (inverse %*% products))
   }
+  # Outcomes are summed afresh, so that not even the rounding error of a held-out one reaches its prediction.
   list(cross_products = function(split, horizons) {
     counts <- split$counts
     if (!split$has_copies && 2 * length(split$train) > nrow(z)) {
       out <- split$left_out
       left_out <- z[out, , drop = FALSE]
       lost <- crossprod(if (is.null(weights)) left_out else left_out * sqrt(weights[out]))
-      return(solved(gram - lost, products - crossprod(left_out, target[out])))
+      return(solved(gram - lost, crossprod(z, counts * target)))
     }
     used <- which(counts > 0L)
     solved(crossprod(z[used, , drop = FALSE] * sqrt(counts[used] * weights[used] %||% 1)), crossprod(z, counts * target))
@@ -57,7 +57,7 @@ leave_one_out <- function(model) {
   whole <- model$whole
   held_out <- rep(NA_real_, nrow(model$data))
   prepared <- if (whole$shared && length(model$routes)) environment(model$routes[[1]])
-  fit <- if (!is.null(prepared)) prepared$solved(prepared$gram, prepared$products)
+  fit <- if (!is.null(prepared)) prepared$solved(prepared$gram, crossprod(prepared$z, prepared$target))
   if (!is.null(fit)) {
     hat <- rowSums((prepared$z %*% backsolve(chol(prepared$gram), diag(ncol(prepared$z))))^2) * prepared$weights %||% 1
     held_out <- (linear_part(whole$design, fit$coefficients) - hat * model$data$.y) / (1 - hat)
