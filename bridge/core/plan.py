@@ -8,6 +8,8 @@ from .arrays import Ints
 
 UNTESTED = -1
 
+Split = tuple[Ints, Ints]  # the training rows, and the test rows in rising order
+
 
 @dataclass(frozen=True)
 class Folds:
@@ -16,7 +18,7 @@ class Folds:
     labels: Ints
     count: int
 
-    def split(self, fold: int) -> tuple[Ints, Ints]:
+    def split(self, fold: int) -> Split:
         held_out = self.labels == fold
         return np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
@@ -35,7 +37,7 @@ class Draw:
         labels[self.train] = UNTESTED
         return labels
 
-    def split(self, fold: int) -> tuple[Ints, Ints]:
+    def split(self, fold: int) -> Split:
         return self.train, np.flatnonzero(self.labels == fold)
 
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from ..r import pool
+from ..r import pool, session
 from ..r.parcels import deliver
 from .brief import Brief
 
@@ -102,6 +102,7 @@ def _take_brief(brief: Brief | None) -> None:
     global _brief
     _brief = brief
     if brief is not None:
+        session.compile_busy_scripts()
         _ = brief.engines
 
 

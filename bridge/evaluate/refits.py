@@ -1,23 +1,26 @@
 """Refits models over a run of splits. Runs in a worker."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask
-from ..core.plan import Draw, Plan, Round
+from ..core.plan import Draw, Plan, Round, Split
 from ..core.predictions import Predictions
 from ..metrics.pairs import ranks
 from ..metrics.partial_likelihood import CV_DEVIANCE, held_out_deviance
 from ..metrics.truth import Measure
-from ..models.engine import HAT_VALUES, Note, Routes
+from ..models.engine import HAT_VALUES, Note, Refit, Routes
 from ..schemes import Bootstrap, Scheme
 from .brief import Brief
 from .route_check import checked_routes
 from .standing import Standing, Tally
+
+_ROWS_AT_ONCE = 100_000
 
 
 class Piece(NamedTuple):
@@ -26,6 +29,14 @@ class Piece(NamedTuple):
     repeat: int
     round: Round
     folds: range
+
+
+class Order(NamedTuple):
+    """Some models to be fitted to one split."""
+
+    place: tuple[int, int]  # the repeat and the fold
+    split: Split
+    models: list[str]
 
 
 @dataclass
@@ -40,6 +51,13 @@ class Happenings:
     def note(self, model: str, notes: Sequence[Note]) -> None:
         self.notes.update((model, note) for note in notes)
         self.noted_fits.update((model, code) for code in dict.fromkeys(note.code for note in notes))
+
+    def record(self, model: str, refit: Refit) -> None:
+        if refit.notes:
+            self.note(model, refit.notes)
+        if refit.kept is not None:
+            self.fitted[model] += 1
+            self.kept.update((model, term) for term in refit.kept)
 
     def add(self, other: "Happenings") -> None:
         for name, counts in vars(other).items():
@@ -105,11 +123,10 @@ def refit_resamples(brief: Brief, *, job: Job, pieces: Sequence[Piece], scheme: 
     tally = Tally(np.ones(shape, bool), np.zeros((*shape, columns), int), np.zeros(len(pieces), int))
     scores = np.full((*shape, len(measures), 2), np.nan)
     unscored = []
-    for index, piece in enumerate(pieces):
-        assert isinstance(piece.round, Draw)
-        train: Ints = piece.round.train.astype(np.intp)
-        tested = everyone if scheme.tests_all_rows else piece.round.split(0)[1]
-        predictions = _refit_each(brief, job, list(job.routes), (piece.repeat, 0), train, everyone, happenings)
+    draws = [(piece.repeat, piece.round) for piece in pieces if isinstance(piece.round, Draw)]
+    orders = (Order((repeat, 0), (draw.train.astype(np.intp), everyone), list(job.routes)) for repeat, draw in draws)
+    for index, (order, predictions) in enumerate(_fulfilled(brief, job, orders, happenings)):
+        train, tested = order.split if scheme.tests_all_rows else (order.split[0], pieces[index].round.split(0)[1])
         own_rows, test_rows = [train] * columns, [tested] * columns
         if has_gaps := any(np.isnan(each.table).any() for each in predictions.values()):
             usable = [job.standing.usable(predictions, column, size) for column in range(columns)]
@@ -147,13 +164,18 @@ def _refit_piece(
             pending[folds, position] = np.isnan(tables[position, :, 0])
     failed, deviances = np.zeros_like(pending), np.full(pending.shape, np.nan)
     wants_deviance = CV_DEVIANCE.name in brief.metrics
-    for index in np.flatnonzero(pending.any(axis=1)).tolist():
+
+    def order_for(index: int) -> Order:
         train, test = piece.round.split(piece.folds[index])
         due = [name for name, is_due in zip(models, pending[index], strict=True) if is_due]
-        wanted = np.arange(size) if wants_deviance else test
-        predictions = _refit_each(brief, job, due, (piece.repeat, piece.folds[index]), train, wanted, happenings)
+        return Order((piece.repeat, piece.folds[index]), (train, np.arange(size) if wants_deviance else test), due)
+
+    orders = map(order_for, np.flatnonzero(pending.any(axis=1)).tolist())
+    for order, predictions in _fulfilled(brief, job, orders, happenings):
+        index = order.place[1] - piece.folds.start
         slots = np.flatnonzero(folds == index)
-        for name in due:
+        train, test = order.split[0], rows[slots]
+        for name in order.models:
             position = models.index(name)
             if name not in predictions:
                 failed[index, position] = True
@@ -167,19 +189,23 @@ def _refit_piece(
     return tables, failed, deviances
 
 
-def _refit_each(
-    brief: Brief, job: Job, models: list[str], split: tuple[int, int], train: Ints, test: Ints, happenings: Happenings
-) -> dict[str, Predictions]:
-    """The predictions of the models that could be fitted."""
-    predictions = {}
-    for name in models:
-        seed = brief.fit_seed(name, split)
-        refit = brief.engines[name].refit(train, test, seed, brief.refit_horizons, job.routes[name])
-        if refit.notes:
-            happenings.note(name, refit.notes)
-        if refit.kept is not None:
-            happenings.fitted[name] += 1
-            happenings.kept.update((name, term) for term in refit.kept)
-        if refit.predictions is not None:
-            predictions[name] = refit.predictions
-    return predictions
+def _fulfilled(
+    brief: Brief, job: Job, orders: Iterator[Order], happenings: Happenings
+) -> Iterator[tuple[Order, dict[str, Predictions]]]:
+    """Each order with the predictions of the models that could be fitted."""
+    horizons = brief.refit_horizons
+    # Going to and fro between Python and R empties the processor's caches, so the quick routes take several at once.
+    while batch := list(islice(orders, 1 + _ROWS_AT_ONCE // (brief.population.rows * len(job.routes)))):
+        quick = {}
+        for name, routes in job.routes.items():
+            if routes and (splits := [order.split for order in batch if name in order.models]):
+                quick[name] = iter(brief.engines[name].quick_refits(splits, horizons, routes))
+        for order in batch:
+            predictions = {}
+            for name in order.models:
+                refit = next(quick[name]) if name in quick else None
+                refit = refit or brief.engines[name].refit(*order.split, brief.fit_seed(name, order.place), horizons)
+                happenings.record(name, refit)
+                if refit.predictions is not None:
+                    predictions[name] = refit.predictions
+            yield order, predictions

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..core.arrays import Ints
+from ..core.plan import Split
 from ..core.predictions import Predictions
 from ..models.engine import HAT_VALUES, Engine, Routes
 from .brief import Brief
@@ -14,30 +14,38 @@ _MOST_ROWS = 5000
 _THINNED_ROWS = 2500
 _FEW_LEFT_OUT = 5
 
-Split = tuple[Ints, Ints]
-
 
 def checked_routes(brief: Brief, engine: Engine, offered: Routes, splits: Sequence[Split]) -> Routes | None:
     """Those that answered one of these splits as the formula call does; None if any answered otherwise."""
+    if not offered:
+        return ()
     passed: set[str] = set()
     rows = brief.population.rows
     # A large table is tried thinned first, as one formula call on it can cost more than all the quick refits.
-    thinned = _thinned(engine, splits, rows) if offered and rows > _MOST_ROWS and HAT_VALUES not in offered else ()
+    thinned = _thinned(engine, splits, rows) if rows > _MOST_ROWS and HAT_VALUES not in offered else ()
     for trials in (thinned, [(engine, split) for split in splits]):
         for trial, (train, test) in trials:
-            if not (unproven := tuple(each for each in offered if each not in passed)):
-                break
-            answers = trial.quick_refits(train, test, brief.refit_horizons, unproven)
-            if HAT_VALUES in unproven:
-                answers[HAT_VALUES] = trial.leave_one_out().take(test)
-            if answers := {route: each for route, each in answers.items() if not np.isnan(each.score).all()}:
+            unproven = tuple(each for each in offered if each not in passed)
+            if answers := _answers(trial, (train, test), brief.refit_horizons, unproven):
                 plain = trial.refit(train, test, 0, brief.refit_horizons).predictions
                 if plain is None or not all(_same(each, plain) for each in answers.values()):
                     return None
                 passed.update(answers)
+            if offered[0] in passed and offered[-1] in passed:  # the quickest, and the one for any split
+                break
         if passed:
             break
     return tuple(each for each in offered if each in passed)
+
+
+def _answers(engine: Engine, split: Split, horizons: Sequence[float], routes: Routes) -> dict[str, Predictions]:
+    answers = {}
+    for route in routes:
+        if route == HAT_VALUES:
+            answers[route] = engine.leave_one_out().take(split[1])
+        elif (refit := engine.quick_refits([split], horizons, (route,))[0]) and refit.predictions:
+            answers[route] = refit.predictions
+    return {route: each for route, each in answers.items() if not np.isnan(each.score).all()}
 
 
 def _thinned(engine: Engine, splits: Sequence[Split], rows: int) -> Iterator[tuple[Engine, Split]]:

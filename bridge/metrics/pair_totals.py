@@ -24,6 +24,12 @@ def credit_over_controls(cases: Floats, weights: Floats, controls: Floats) -> fl
 
 def total_credit(key: Ints, rank: Ints, weights: Floats) -> float:
     """Each row's weight, times the rows with a greater key and a lower rank, and half those with an equal rank."""
+    firsts = (weights != 0).nonzero()[0]
+    if len(key) * len(firsts) <= _FEW_PAIRS and (key.max() | rank.max() | len(key)) < 1 << 15:
+        key, rank = key.astype(np.int16), rank.astype(np.int16)
+        halves = (rank[firsts, None] > rank).view(np.uint8) + (rank[firsts, None] >= rank).view(np.uint8)
+        halves *= (key[firsts, None] < key).view(np.uint8)
+        return float(weights[firsts] @ halves.sum(axis=1, dtype=np.uint16)) / 2
     shift = int(key.max()).bit_length()
     # Rows in order of key, each with its place in order of rank. Neither kind of tie then makes an inversion.
     by_rank, cells = _sorted((rank << shift) | key)
@@ -63,11 +69,6 @@ def _later_and_lower(values: Ints, asked: Ints) -> Ints:
 
     Places and values are cut into runs of 64, so that a set of them is one word.
     """
-    if len(values) * len(asked) <= _FEW_PAIRS and len(values) < 1 << 15:
-        small, at = values.astype(np.int16), np.arange(len(values), dtype=np.int16)
-        inverted = (small[asked, None] > small) & (at[asked, None] < at)
-        direct: Ints = inverted.view(np.uint8).sum(axis=1, dtype=np.uint16)
-        return direct
     runs = -(-len(values) // _WORD)
     places, table_rows, within_run, run_starts = _layout(runs)
     values = np.concatenate([values, places[len(values) :]])

@@ -23,8 +23,7 @@ cox_centring <- function(design, weights) {
   maybe <- which(colMeans(is_coded(x[seq_len(min(nrow(x), 50)), , drop = FALSE])) > 0)
   others <- lapply(maybe, function(column) which(!is_coded(x[, column])))
   function(coefficients, split) {
-    has_other <- function(rows) length(rows) && (split$counts[rows[1]] > 0L || any(split$counts[rows] > 0L))
-    coefficients[maybe[!vapply(others, has_other, NA)]] <- 0
+    for (at in seq_along(maybe)) if (!trains_on_any(split, others[[at]])) coefficients[maybe[at]] <- 0
     mass <- split_weights(split, weights)
     sum(crossprod(x, mass) * coefficients) / sum(mass) + if (is.null(design$offset)) 0 else mean(design$offset[split$train])
   }
@@ -54,25 +53,26 @@ by_coxph_fit <- function(design, data, ties, centre_at) {
 by_refined_steps <- function(design, data, ties, centre_at, reused) {
   sorted <- order(-data$.time, data$.y)
   sorted <- c(sorted[1], sorted)
-  first <- design_rows(design, sorted[1])
-  basis <- conditioned_basis(design$x[sorted, ] - rep(colMeans(design$x), each = length(sorted)))
+  means <- colMeans(design$x)
+  mean_offset <- mean(design$offset %||% 0)
+  basis <- conditioned_basis(design$x[sorted, ] - rep(means, each = length(sorted)))
   if (is.null(basis)) return(NULL)
-  gram_at <- weighted_gram(basis$z, reused)
+  gram_at <- weighted_gram(basis$z, pair_products(basis$z, reused))
   event_rows <- which(data$.y[sorted] == 1)
   time <- data$.time[sorted]
   weights <- data$.weights[sorted]
-  offset <- if (!is.null(design$offset)) design$offset[sorted] - mean(design$offset)
+  offset <- if (!is.null(design$offset)) design$offset[sorted] - mean_offset
   function(split, horizons) {
     copies <- split$counts[sorted]
     copies[1L] <- 0L
     sets <- risk_sets(copies, event_rows, time, weights, ties)
     fit <- if (!is.null(sets)) cox_newton(basis, gram_at, offset, sets, length(horizons) > 0)
     if (is.null(fit)) return(NULL)
-    centre <- centre_at(fit$coefficients, split)
-    delayedAssign("scale", exp(centre + fit$eta[1] - linear_part(first, fit$coefficients)))
-    hazard <- vapply(horizons, function(horizon) {
-      if (horizon <= time[match(TRUE, copies > 0L)]) scale * sum(fit$jumps[sets$time <= horizon]) else NA
-    }, 0)
-    list(coefficients = fit$coefficients, centre = centre, hazard = if (length(horizons)) matrix(hazard, 1))
+    coefficients <- basis$back %*% fit$coefficients
+    centre <- centre_at(coefficients, split)
+    if (!length(horizons)) return(list(coefficients = coefficients, centre = centre))
+    hazard <- vapply(horizons, function(horizon) sum(fit$jumps[sets$time <= horizon]), 0)
+    hazard[horizons > time[match(TRUE, copies > 0L)]] <- NA
+    list(coefficients = coefficients, centre = centre, hazard = rbind(hazard * exp(centre - sum(means * coefficients) - mean_offset)))
   }
 }

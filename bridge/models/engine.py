@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..core.arrays import Floats, Ints
 from ..core.dataset import Dataset
+from ..core.plan import Split
 from ..core.predictions import Predictions
 from ..metrics.base import Task
 from ..metrics.truth import Truth
@@ -81,7 +82,7 @@ class Engine(ABC):
     quick_routes: Routes = ()
 
     @abstractmethod
-    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float], routes: Routes = ()) -> Refit:
+    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float]) -> Refit:
         """Fits to the training rows alone, in their order, and predicts the test rows."""
 
     @abstractmethod
@@ -92,11 +93,9 @@ class Engine(ABC):
     def columns(self) -> tuple[str, ...]:
         """Those that prediction reads."""
 
-    def quick_refits(
-        self, train: Ints, test: Ints, horizons: Sequence[float], routes: Routes
-    ) -> dict[str, Predictions]:
-        """From each of these routes that answers, so that it can be checked."""
-        return {}
+    def quick_refits(self, splits: Sequence[Split], horizons: Sequence[float], routes: Routes) -> list[Refit | None]:
+        """As `refit`, by the first of these routes to answer each split. None where none does."""
+        return [None] * len(splits)
 
     def within(self, rows: Ints) -> "Engine":
         """This model as if these were all the rows, only for `refit` and `quick_refits`."""

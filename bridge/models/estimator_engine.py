@@ -14,7 +14,7 @@ from ..core.messages import message
 from ..core.predictions import Predictions
 from ..r.session import Script
 from .described import details_from_r
-from .engine import Context, Engine, FinalFit, Note, Refit, Routes
+from .engine import Context, Engine, FinalFit, Note, Refit
 from .r_engine import FEATURES, REngine, notes_from_r
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class EstimatorEngine(Engine):
     def columns(self) -> tuple[str, ...]:
         return self._bound.columns
 
-    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float], routes: Routes = ()) -> Refit:
+    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float]) -> Refit:
         return self._attempt(train, test, seed, horizons)[0]
 
     def fit_all(self, seed: int, horizons: Sequence[float]) -> FinalFit:

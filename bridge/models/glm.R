@@ -48,7 +48,7 @@ separated_terms <- function(fit, x) {
   x <- x[, !is.na(coef(fit)), drop = FALSE]
   step <- lm.wfit(x, fit$residuals, weights, tol = 1e-12)$coefficients
   step[is.na(step)] <- 0
-  if (max(abs(x %*% step)) <= moving_step) return(NULL)
+  if (!is_moving(linear_combination(x, step))) return(NULL)
   reach <- abs(step) * apply(abs(x), 2, max)
   names(step)[reach > 0.01 * min(max(reach), 1)]
 }

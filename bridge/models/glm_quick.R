@@ -49,7 +49,8 @@ glm_problem <- function(design, basis, model, reused) {
   ))
   rm(start)
   problem$gram <- basis$gram
-  delayedAssign("gram_at", weighted_gram(basis$z, reused), assign.env = problem)
+  delayedAssign("pairs", pair_products(basis$z, reused), assign.env = problem)
+  delayedAssign("gram_at", weighted_gram(basis$z, problem$pairs), assign.env = problem)
   problem$fit <- function(weights, step_from) {
     irls(basis$z, y, weights, design$offset, family, problem$eta, step_from, problem$mu)
   }
@@ -68,7 +69,7 @@ direct_fit <- function(problem, split) {
   rows <- which(split$counts > 0L)
   z <- problem$z[rows, , drop = FALSE]
   y <- problem$y[rows]
-  steps <- cholesky_steps(z, problem$scale)
+  steps <- cholesky_steps(z, problem$scale, weighted_gram(z, if (ncol(z) <= 6) problem$pairs[rows, , drop = FALSE]))
   fit <- irls(z, y, weights[rows], problem$offset[rows], problem$family, problem$eta[rows], steps, problem$mu[rows])
   with_warnings(fit, problem$family, y, 1)
 }

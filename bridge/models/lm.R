@@ -41,14 +41,11 @@ lm_solver <- function(design, model, reused) {
   # Outcomes are summed afresh, so that not even the rounding error of a held-out one reaches its prediction.
   list(cross_products = function(split, horizons) {
     counts <- split$counts
-    if (!split$has_copies && 2 * length(split$train) > nrow(z)) {
-      out <- split$left_out
-      left_out <- z[out, , drop = FALSE]
-      lost <- crossprod(if (is.null(weights)) left_out else left_out * sqrt(weights[out]))
-      return(solved(gram - lost, crossprod(z, counts * target)))
-    }
-    used <- which(counts > 0L)
-    solved(crossprod(z[used, , drop = FALSE] * sqrt(counts[used] * weights[used] %||% 1)), crossprod(z, counts * target))
+    subtracts <- !split$has_copies && 2 * length(split$train) > nrow(z)
+    rows <- if (subtracts) split$left_out else which(counts > 0L)
+    mass <- if (subtracts) weights[rows] else counts[rows] * weights[rows] %||% 1
+    part <- crossprod(if (is.null(mass)) z[rows, , drop = FALSE] else z[rows, , drop = FALSE] * sqrt(mass))
+    solved(if (subtracts) gram - part else part, crossprod(z, counts * target))
   })
 }
 

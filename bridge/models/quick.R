@@ -10,7 +10,8 @@ whole_design <- function(model, blueprint = learn_blueprint(model$right, data, !
   data <- if (gaps) fill_gaps(model$data, learn_fills(model$data, model$right$columns)) else model$data
   factors <- if (length(blueprint$factors)) unclass(held_frame(blueprint, data)$frame)[names(blueprint$factors)]
   shared <- !gaps && same_span_in_any_rows(blueprint)
-  list(design = build_design(blueprint, data), factors = factors, shared = shared)
+  level_rows <- unlist(lapply(unname(factors), function(values) split.default(seq_along(values), values)), recursive = FALSE)
+  list(design = build_design(blueprint, data), level_rows = level_rows, shared = shared)
 }
 
 # poly() and scale() learn from the rows, but beside their lower-order terms they always span the same space.
@@ -27,17 +28,19 @@ same_span_in_any_rows <- function(blueprint) {
   }, NA))
 }
 
-# The predictions of the first allowed route to answer, shaped as `refit` has them if they come with notes.
-# With `every`, those of each that answers.
-quick_refit <- function(model, train, test, horizons, allowed, every = FALSE) {
+# For each split, the predictions of the first allowed route to answer, shaped as `refit` has them if they come with
+# notes. A test of NULL stands for all rows.
+quick_refits <- function(model, trains, tests, horizons, allowed) {
   declined <- function(condition) NULL
-  tryCatch(quick_tables(model, train, test, horizons, allowed, every), error = declined, warning = declined)
+  lapply(seq_along(trains), function(at) {
+    tryCatch(quick_refit(model, trains[[at]], tests[[at]], horizons, allowed), error = declined, warning = declined)
+  })
 }
 
-quick_tables <- function(model, train, test, horizons, allowed, every) {
+quick_refit <- function(model, train, test, horizons, allowed) {
   whole <- model$whole
-  has_every_level <- function(values) all(tabulate(.subset(values, train), nlevels(values)) > 0)
-  if (whole$shared && all(vapply(whole$factors, has_every_level, NA))) {
+  split <- split_of(train, nrow(model$data))
+  if (whole$shared && holds_every_level(whole, split)) {
     design <- whole$design
     routes <- model$routes
   } else {
@@ -46,31 +49,42 @@ quick_tables <- function(model, train, test, horizons, allowed, every) {
     design <- build_design(learn_blueprint(model$right, take_rows(data, train), !model$is_cox), data)
     routes <- model$solver(design, model, reused = FALSE)
   }
-  split <- split_of(train, nrow(design$x))
-  tables <- list()
-  for (name in allowed[allowed %in% names(routes)]) {
-    predictor <- routes[[name]](split, horizons)
+  for (route in routes[allowed[allowed %in% names(routes)]]) {
+    predictor <- route(split, horizons)
     if (is.null(predictor)) next
-    few <- is.null(predictor$eta) && 16 * length(test) < nrow(design$x)
-    eta <- if (few) {
-      linear_part(design_rows(design, test), predictor$coefficients)
-    } else {
-      (predictor$eta %||% linear_part(design, predictor$coefficients))[test]
-    }
-    table <- linear_table(predictor, eta, design$strata[test])
-    if (!every && length(predictor$warnings)) return(list(predictions = table, notes = list(r_warning = predictor$warnings)))
-    if (!every) return(table)
-    tables[[name]] <- table
+    table <- table_of_rows(predictor, design, test)
+    return(if (length(predictor$warnings)) list(predictions = table, notes = list(r_warning = predictor$warnings)) else table)
   }
-  if (length(tables)) tables
+  NULL
+}
+
+holds_every_level <- function(whole, split) {
+  for (rows in whole$level_rows) if (!trains_on_any(split, rows)) return(FALSE)
+  TRUE
+}
+
+table_of_rows <- function(predictor, design, rows) {
+  eta <- predictor$eta
+  if (is.null(eta) && length(rows) && 16 * length(rows) < nrow(design$x)) {
+    design <- design_rows(design, rows)
+    rows <- NULL
+  }
+  if (is.null(eta)) eta <- linear_part(design, predictor$coefficients)
+  if (is.null(rows)) linear_table(predictor, eta, design$strata) else linear_table(predictor, eta[rows], design$strata[rows])
 }
 
 # An environment, so that routes share what one of them works out.
 split_of <- function(train, rows) {
   counts <- tabulate(train, rows)
   delayedAssign("left_out", which(counts == 0L))
-  delayedAssign("has_copies", max(counts) > 1L)
+  delayedAssign("has_copies", is.unsorted(train, strictly = TRUE) && max(counts) > 1L)
   environment()
+}
+
+# The first and the last mostly spare a look at the rest.
+trains_on_any <- function(split, rows) {
+  counts <- split$counts
+  length(rows) && (counts[rows[1L]] || counts[rows[length(rows)]] || any(counts[rows] > 0L))
 }
 
 split_weights <- function(split, weights) if (is.null(weights)) as.double(split$counts) else split$counts * weights

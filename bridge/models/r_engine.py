@@ -10,6 +10,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.dataset import Column, Dataset, Formula
 from ..core.errors import InputError
+from ..core.plan import Split
 from ..core.predictions import Predictions
 from ..core.result.models import Nomogram
 from ..r.fitters import FITTERS
@@ -21,7 +22,7 @@ DESIGN = Script(__file__, "design.R")
 MODEL = Script(__file__, "r_engine.R", [DESIGN, FITTERS])
 FEATURES = Script(__file__, "features.R", [MODEL])
 LINEAR = Script(__file__, "linear.R", [MODEL])
-REGRESSION = Script(__file__, "regression.R", [Script(__file__, "quick.R", [LINEAR])])
+REGRESSION = Script(__file__, "regression.R", [Script(__file__, "quick.R", [LINEAR], busy=True)])
 _NOMOGRAM = Script(__file__, "nomogram.R", [LINEAR])
 
 
@@ -49,25 +50,16 @@ class REngine(Engine):
     def columns(self) -> tuple[str, ...]:
         return self._columns
 
-    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float], routes: Routes = ()) -> Refit:
-        fitted = None
-        if routes:
-            fitted = REGRESSION("quick_refit", self.model, train + 1, test + 1, _floats(horizons), routes)
-        if isinstance(fitted, np.ndarray):
-            return Refit(Predictions(fitted))
-        if fitted is None:
-            fitted = MODEL("refit", self.model, train + 1, test + 1, seed, _floats(horizons), self._folds(train, seed))
-        return Refit(
-            Predictions(fitted["predictions"]) if "predictions" in fitted else None,
-            notes_from_r(fitted),
-            tuple(fitted["kept"]) if "kept" in fitted else None,
-        )
+    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float]) -> Refit:
+        folds = self._folds(train, seed)
+        return _refit_from_r(MODEL("refit", self.model, train + 1, test + 1, seed, _floats(horizons), folds))
 
-    def quick_refits(
-        self, train: Ints, test: Ints, horizons: Sequence[float], routes: Routes
-    ) -> dict[str, Predictions]:
-        tables = REGRESSION("quick_refit", self.model, train + 1, test + 1, _floats(horizons), routes, True)
-        return {route: Predictions(table) for route, table in (tables or {}).items()}
+    def quick_refits(self, splits: Sequence[Split], horizons: Sequence[float], routes: Routes) -> list[Refit | None]:
+        rows = len(self._context.dataset)
+        trains = [_from_one(train) for train, _ in splits]
+        tests = [None if len(test) == rows else _from_one(test) for _, test in splits]
+        found = REGRESSION("quick_refits", self.model, trains, tests, _floats(horizons), routes)
+        return [None if each is None else _refit_from_r(each) for each in found]
 
     def within(self, rows: Ints) -> Engine:
         smaller = copy(self)
@@ -125,6 +117,20 @@ def nomogram_from_r(script: Script, saved: bytes, context: Context) -> Nomogram 
     if found is None or isinstance(found, list):
         return str(found[0]) if found else None
     return Nomogram(**details_from_r(found, ()))
+
+
+def _refit_from_r(fitted: Floats | dict[str, Any]) -> Refit:
+    if isinstance(fitted, np.ndarray):
+        return Refit(Predictions(fitted))
+    return Refit(
+        Predictions(fitted["predictions"]) if "predictions" in fitted else None,
+        notes_from_r(fitted),
+        tuple(fitted["kept"]) if "kept" in fitted else None,
+    )
+
+
+def _from_one(rows: Ints) -> Ints:
+    return rows.astype(np.int32) + 1
 
 
 def _floats(values: Sequence[float]) -> Floats | None:

@@ -13,7 +13,7 @@ from ..core.result.models import Tuning, TuningPoint
 from ..metrics import CV_ERROR, METRICS
 from ..metrics.truth import Measure
 from .base import Kind
-from .engine import Context, Engine, FinalFit, Note, Refit, Routes
+from .engine import Context, Engine, FinalFit, Note, Refit
 
 _NOTHING_FITTED = (Note("fit_failed", "no choice of the tuned options could be fitted and scored"),)
 
@@ -38,7 +38,7 @@ class TunedEngine(Engine):
     def strata(self, dataset: Dataset) -> Ints | None:
         return self._engines[0].strata(dataset)
 
-    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float], routes: Routes = ()) -> Refit:
+    def refit(self, train: Ints, test: Ints, seed: int, horizons: Sequence[float]) -> Refit:
         best = _best(self._errors(train, seed))
         return Refit(None, _NOTHING_FITTED) if best is None else self._engines[best].refit(train, test, seed, horizons)
 

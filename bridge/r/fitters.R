@@ -29,21 +29,27 @@ conditioned_basis <- function(x) {
   list(z = z, back = back, gram = crossprod(z), scale = rep(1, ncol(x)))
 }
 
-# A function from row weights to t(z) %*% diag(weights) %*% z. BLAS is slow on a narrow matrix, where it pays to
-# multiply each pair of columns once, if the products fit in the cache and are used often enough.
-weighted_gram <- function(z, reused = FALSE) {
+# BLAS is slow on a narrow matrix, where it pays to multiply each pair of columns once, if the products fit in the
+# cache and are used often enough. NULL where it does not.
+pair_products <- function(z, reused = FALSE) {
   size <- ncol(z)
-  if (size > (if (reused) 12 else 6) || length(z) * size > 4e6) return(function(weights) crossprod(z * sqrt(weights)))
-  first <- sequence(seq_len(size))
-  second <- rep.int(seq_len(size), seq_len(size))
-  pairs <- z[, first, drop = FALSE] * z[, second, drop = FALSE]
-  pair_at <- matrix(0L, size, size)
-  pair_at[cbind(c(first, second), c(second, first))] <- seq_along(first)
-  function(weights) `dim<-`(crossprod(pairs, weights)[c(pair_at)], c(size, size))
+  if (size > (if (reused) 12 else 6) || length(z) * size > 4e6) return(NULL)
+  z[, sequence(seq_len(size)), drop = FALSE] * z[, rep.int(seq_len(size), seq_len(size)), drop = FALSE]
+}
+
+# A function from row weights to t(z) %*% diag(weights) %*% z.
+weighted_gram <- function(z, pairs = pair_products(z)) {
+  if (is.null(pairs)) return(function(weights) crossprod(z * sqrt(weights)))
+  size <- ncol(z)
+  first <- rep.int(seq_len(size), size)
+  second <- rep(seq_len(size), each = size)
+  pair_at <- choose(pmax.int(first, second), 2) + pmin.int(first, second)
+  function(weights) `dim<-`(crossprod(pairs, weights)[pair_at], c(size, size))
 }
 
 # Under separation the deviance settles while some linear predictors still move by about this much a step, or more.
 moving_step <- 0.05
+is_moving <- function(moved) farthest(moved) > moving_step && max(abs(moved)) > moving_step
 
 cox_fit <- function(x, time, event, strata, offset, weights, ties) {
   survival::coxph.fit(

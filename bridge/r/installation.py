@@ -39,7 +39,7 @@ def worker_environment() -> dict[str, str]:
         "R_PROFILE": os.devnull,
         "R_ENVIRON_USER": os.devnull,
         "R_DEFAULT_PACKAGES": "stats,utils",
-        "R_ENABLE_JIT": "0",  # the R code is vectorised, so compiling it costs more than it saves
+        "R_ENABLE_JIT": "0",  # compiling costs most of the R code more than it saves
         # R frees and allocates large vectors all the time. These make it collect less often, stop glibc handing each
         # back to the system, and ask for large pages.
         "R_VSIZE": "128M",

@@ -1,9 +1,8 @@
 # glm.fit's iterations and stopping rule, with the normal equations in place of its QR.
 
 canonical_links <- c(binomial = "logit", quasibinomial = "logit", poisson = "log", quasipoisson = "log")
-is_canonical <- function(family) can_separate(family) && canonical_links[[family$family]] == family$link
-
 can_separate <- function(family) family$family %in% names(canonical_links)
+is_canonical <- function(family) can_separate(family) && canonical_links[[family$family]] == family$link
 
 # A way to take steps: from the working weights and residuals to the step and the deviance that it should save.
 cholesky_steps <- function(z, full_scale, gram_at = weighted_gram(z)) {
@@ -65,7 +64,7 @@ irls <- function(z, y, weights, offset, family, eta, step_from, mu = family$link
     if (is.na(change)) return(NULL)
     close <- close || abs(change - 1e-8) < 1e-9
     if (change < 1e-8) {
-      if (iteration > 1L && can_separate(family) && max(abs(eta - previous_eta)) > moving_step) return(NULL)
+      if (iteration > 1L && can_separate(family) && is_moving(eta - previous_eta)) return(NULL)
       return(list(coefficients = coefficients, eta = eta, inverse = solved$inverse, close = close))
     }
   }

@@ -5,6 +5,10 @@ options(warn = -1, expressions = 100000, matprod = "blas")
 
 `%||%` <- function(value, otherwise) if (is.null(value)) otherwise else value
 
+source_compiled <- function(path, scope) {
+  for (definition in parse(path, keep.source = FALSE)) eval(compiler::compile(definition, scope, list(suppressAll = TRUE)), scope)
+}
+
 has_package <- function(name) requireNamespace(name, quietly = TRUE)
 
 version_of <- function(name) unname(getNamespaceVersion(name))

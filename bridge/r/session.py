@@ -12,17 +12,22 @@ from .pool import in_worker
 
 Handle = Any  # an R object that stays in R
 
+_not_compiled: list[Path] = []
+
 
 class RError(FoldbridgeError):
     """An error that R raised, with R's message."""
 
 
 class Script:
-    """An `.R` file, sourced at first use. All scripts share one environment, so name what a script `needs`."""
+    """An `.R` file, sourced at first use. All scripts share one environment, so name what a script `needs`.
 
-    def __init__(self, beside: str, name: str, needs: Iterable["Script"] = ()) -> None:
+    One that is `busy` runs for every refit, and may be sourced again.
+    """
+
+    def __init__(self, beside: str, name: str, needs: Iterable["Script"] = (), *, busy: bool = False) -> None:
         self._path = Path(beside).with_name(name)
-        self._needs = tuple(needs)
+        self._needs, self._busy = tuple(needs), busy
 
     def load(self) -> None:
         _source(self)
@@ -48,6 +53,13 @@ BASE = Script(__file__, "session.R")
 def start() -> None:
     BASE.load()
     _convert()
+
+
+def compile_busy_scripts() -> None:
+    """Those used so far. Byte code makes a refit a tenth quicker or more, but one study seldom repays compiling it."""
+    while _not_compiled:
+        BASE.handle("source_compiled", str(_not_compiled.pop()), _scope())
+        _function.cache_clear()
 
 
 def require(packages: Iterable[str]) -> None:
@@ -110,6 +122,8 @@ def _source(script: Script) -> None:
     for needed in (*script._needs, *([] if script is BASE else [BASE])):
         needed.load()
     _interface().baseenv["sys.source"](str(script._path), envir=_scope())
+    if script._busy:
+        _not_compiled.append(script._path)
 
 
 @cache

@@ -87,8 +87,8 @@ def routes_with_error(brief, scheme, error):
 
     def shifted(*arguments):
         answers = honest(*arguments)
-        for each in answers.values():
-            each.table[0, -1] += error
+        for each in filter(None, answers):
+            each.predictions.table[0, -1] += error
         return answers
 
     engine.quick_refits = shifted

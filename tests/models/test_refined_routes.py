@@ -45,8 +45,8 @@ def gaps_by_route(brief, trains):
     found = []
     for train in trains:
         plain = engine.refit(train, everyone, 0, brief.horizons).predictions.table
-        answers = engine.quick_refits(train, everyone, brief.horizons, engine.quick_routes)
-        found.append([np.abs(each.table - plain).max() for each in answers.values()])
+        refits = [engine.quick_refits([(train, everyone)], brief.horizons, (each,))[0] for each in engine.quick_routes]
+        found.append([np.abs(each.predictions.table - plain).max() for each in refits if each])
     return found
 
 
@@ -136,7 +136,7 @@ def routes_chosen(brief, scheme, silenced=None):
         sizes.add(len(rows))
         smaller = thinned_by(rows)
         honest = smaller.quick_refits
-        smaller.quick_refits = lambda *given: {name: each for name, each in honest(*given).items() if name != silenced}
+        smaller.quick_refits = lambda *given: [None] if silenced in given[-1] else honest(*given)
         return smaller
 
     engine.within = within
