@@ -30,8 +30,10 @@ glm_solver <- function(design, model, reused) {
     function(split, horizons) {
       fit <- fitter(split)
       if (is.null(fit)) return(NULL)
-      eta <- if (leaves_few_out(split)) fit$eta
-      list(link = model$family$link, coefficients = basis$back %*% fit$coefficients, eta = eta, warnings = fit$warnings)
+      list(
+        link = model$family$link, coefficients = basis$back %*% fit$coefficients, warnings = fit$warnings,
+        eta = if (leaves_few_out(split)) fit$eta, left_out_eta = fit$left_out_eta
+      )
     }
   })
 }
@@ -40,14 +42,14 @@ glm_problem <- function(design, basis, model, reused) {
   family <- model$family
   y <- model$data$.y
   weights <- model$data$.weights
-  start <- list2env(list(y = y, nobs = length(y), weights = weights %||% rep(1, length(y)), family = family))
-  start$start <- start$etastart <- start$mustart <- NULL
-  suppressWarnings(eval(family$initialize, start))
-  problem <- list2env(list(
-    z = basis$z, scale = basis$scale, y = y, weights = weights, offset = design$offset, family = family,
-    mu = start$mustart, eta = family$linkfun(start$mustart)
+  problem <- list2env(c(
+    list(z = basis$z, scale = basis$scale, y = y, weights = weights, offset = design$offset, family = family),
+    if (is.null(weights) && identical(model$outcome, "binary")) {
+      lapply(glm_start(family, c(0, 1)), `[`, as.integer(y) + 1L)
+    } else {
+      glm_start(family, y, weights)
+    }
   ))
-  rm(start)
   problem$gram <- basis$gram
   delayedAssign("pairs", pair_products(basis$z, reused), assign.env = problem)
   delayedAssign("gram_at", weighted_gram(basis$z, problem$pairs), assign.env = problem)
@@ -55,6 +57,13 @@ glm_problem <- function(design, basis, model, reused) {
     irls(basis$z, y, weights, design$offset, family, problem$eta, step_from, problem$mu)
   }
   problem
+}
+
+glm_start <- function(family, y, weights = NULL) {
+  start <- list2env(list(y = y, nobs = length(y), weights = weights %||% rep(1, length(y)), family = family))
+  start$start <- start$etastart <- start$mustart <- NULL
+  suppressWarnings(eval(family$initialize, start))
+  list(mu = start$mustart, eta = family$linkfun(start$mustart))
 }
 
 # Then weights of zero cost less than copying the other rows.

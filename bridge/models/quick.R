@@ -52,7 +52,7 @@ quick_refit <- function(model, train, test, horizons, allowed) {
   for (route in routes[allowed[allowed %in% names(routes)]]) {
     predictor <- route(split, horizons)
     if (is.null(predictor)) next
-    table <- table_of_rows(predictor, design, test)
+    table <- table_of_rows(predictor, design, test, split)
     return(if (length(predictor$warnings)) list(predictions = table, notes = list(r_warning = predictor$warnings)) else table)
   }
   NULL
@@ -63,7 +63,9 @@ holds_every_level <- function(whole, split) {
   TRUE
 }
 
-table_of_rows <- function(predictor, design, rows) {
+# A route may have worked out `eta`, of all rows, or `left_out_eta` on its way.
+table_of_rows <- function(predictor, design, rows, split) {
+  if (!is.null(predictor$left_out_eta) && identical(rows, split$left_out)) return(linear_table(predictor, predictor$left_out_eta))
   eta <- predictor$eta
   if (is.null(eta) && length(rows) && 16 * length(rows) < nrow(design$x)) {
     design <- design_rows(design, rows)

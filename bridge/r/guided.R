@@ -60,7 +60,8 @@ compare_with_guide <- function(guide, z, left_out) {
   size_of <- function(scores) sqrt(colSums((guide$root %*% scores)^2))
   lost <- crossprod(z, guide$unforeseen[left_out, , drop = FALSE])
   list(
-    share = share, unlikeness = unlikeness, gram = gram, score = guide$score - crossprod(z, guide$residual[left_out]),
+    left_out = left_out, z = z, share = share, unlikeness = unlikeness, gram = gram,
+    score = guide$score - crossprod(z, guide$residual[left_out]),
     step_unlikeness = size_of(lost - (1 - share) * guide$later_scores) / (share * size_of(guide$later_scores)),
     limit = sqrt(1e-8 * (0.1 + guide$deviance - sum(guide$deviances[left_out])))
   )
@@ -79,7 +80,8 @@ nearby_fit <- function(problem, guide, split, weights) {
   last_two <- guide$sizes[count - 1:0] * sqrt(split$share) / split$limit
   stops_alike <- last_two[1] / spread[1] > 1.05 && last_two[2] * spread[2] < 0.95
   shortfall <- guide$reach * sqrt(abs(sum(guide$shortfall * guide$score)))
-  if (!isTRUE(stops_alike && shortfall * (spread[3] - 1) < most_drift / 2 && guide$reach * distance < 0.5)) return(NULL)
+  spare <- most_drift - shortfall * (spread[3] - 1)
+  if (!isTRUE(stops_alike && spare > most_drift / 2 && guide$reach * distance < 0.5)) return(NULL)
   left_after <- function(step) {
     eta <- linear_combination(problem$z, guide$coefficients + step)
     mu <- problem$family$linkinv(if (is.null(problem$offset)) eta else eta + problem$offset)
@@ -87,8 +89,10 @@ nearby_fit <- function(problem, guide, split, weights) {
   }
   # The first correction is half as large, beside the step, as each later one beside the one before.
   start$saving <- (distance / 3)^2
-  solved <- refined_step(left_after(start$step), left_after, inverse, 0, function(size) most_drift / 2 / guide$reach, start)
-  if (!is.null(solved)) list(coefficients = guide$coefficients + solved$step - guide$shortfall)
+  solved <- refined_step(left_after(start$step), left_after, inverse, 0, function(size) spare / guide$reach, start)
+  if (is.null(solved)) return(NULL)
+  coefficients <- guide$coefficients + solved$step - guide$shortfall
+  list(coefficients = coefficients, left_out_eta = linear_combination(split$z, coefficients) + problem$offset[split$left_out] %||% 0)
 }
 
 # Takes glm's own steps, each refined from the guide's, and only as exactly as the later steps make needful.
