@@ -87,11 +87,10 @@ def choose_routes(brief: Brief, models: Sequence[str], rounds: Plan) -> tuple[Jo
     """Checks each quick route against the formula call. Also names those that failed, and says if all is instant."""
     leaves_one_out = rounds[0].count == brief.population.rows and brief.population.ids is None
     splits = [each.split(fold) for each in rounds for fold in range(min(each.count, 3))][:3]
-    checked = {}
-    for name in models:
-        engine = brief.engines[name]
-        offered = tuple(each for each in engine.quick_routes if brief.quick and (leaves_one_out or each != HAT_VALUES))
-        checked[name] = checked_routes(brief, engine, offered, splits)
+    checked = {
+        name: checked_routes(brief, brief.engines[name], splits, leaves_one_out=leaves_one_out) if brief.quick else ()
+        for name in models
+    }
     job = Job({name: routes or () for name, routes in checked.items()}, Standing(brief.context.task == "survival"))
     disagreed = [name for name, routes in checked.items() if routes is None]
     return job, disagreed, all(HAT_VALUES in routes for routes in job.routes.values())

@@ -1,6 +1,6 @@
 """Checks a model's quick routes against the formula call. Runs in a worker."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -15,37 +15,39 @@ _THINNED_ROWS = 2500
 _FEW_LEFT_OUT = 5
 
 
-def checked_routes(brief: Brief, engine: Engine, offered: Routes, splits: Sequence[Split]) -> Routes | None:
+def checked_routes(brief: Brief, engine: Engine, splits: Sequence[Split], *, leaves_one_out: bool) -> Routes | None:
     """Those that answered one of these splits as the formula call does; None if any answered otherwise."""
-    if not offered:
+    rows, as_they_are = brief.population.rows, [(engine, split) for split in splits]
+    if leaves_one_out and HAT_VALUES in engine.quick_routes:
+        passed = _passing((HAT_VALUES,), as_they_are, brief.refit_horizons)
+        if passed != ():
+            return passed
+    if not (offered := tuple(each for each in engine.quick_routes if each != HAT_VALUES)):
         return ()
-    passed: set[str] = set()
-    rows = brief.population.rows
     # A large table is tried thinned first, as one formula call on it can cost more than all the quick refits.
-    thinned = _thinned(engine, splits, rows) if rows > _MOST_ROWS and HAT_VALUES not in offered else ()
-    for trials in (thinned, [(engine, split) for split in splits]):
-        for trial, (train, test) in trials:
-            unproven = tuple(each for each in offered if each not in passed)
-            if answers := _answers(trial, (train, test), brief.refit_horizons, unproven):
-                plain = trial.refit(train, test, 0, brief.refit_horizons).predictions
-                if plain is None or not all(_same(each, plain) for each in answers.values()):
-                    return None
-                passed.update(answers)
-            if offered[0] in passed and offered[-1] in passed:  # the quickest, and the one for any split
-                break
-        if passed:
+    passed = _passing(offered, _thinned(engine, splits, rows), brief.refit_horizons) if rows > _MOST_ROWS else ()
+    return _passing(offered, as_they_are, brief.refit_horizons) if passed == () else passed
+
+
+def _passing(offered: Routes, trials: Iterable[tuple[Engine, Split]], horizons: Sequence[float]) -> Routes | None:
+    passed: set[str] = set()
+    for engine, split in trials:
+        tried = {route: _answer(engine, split, horizons, route) for route in offered if route not in passed}
+        if answers := {route: each for route, each in tried.items() if each and not np.isnan(each.score).all()}:
+            plain = engine.refit(*split, 0, horizons).predictions
+            if plain is None or not all(_same(each, plain) for each in answers.values()):
+                return None
+            passed.update(answers)
+        if {offered[0], offered[-1]} <= passed:  # the quickest, and the one for any split
             break
     return tuple(each for each in offered if each in passed)
 
 
-def _answers(engine: Engine, split: Split, horizons: Sequence[float], routes: Routes) -> dict[str, Predictions]:
-    answers = {}
-    for route in routes:
-        if route == HAT_VALUES:
-            answers[route] = engine.leave_one_out().take(split[1])
-        elif (refit := engine.quick_refits([split], horizons, (route,))[0]) and refit.predictions:
-            answers[route] = refit.predictions
-    return {route: each for route, each in answers.items() if not np.isnan(each.score).all()}
+def _answer(engine: Engine, split: Split, horizons: Sequence[float], route: str) -> Predictions | None:
+    if route == HAT_VALUES:
+        return engine.leave_one_out().take(split[1])
+    [refit] = engine.quick_refits([split], horizons, (route,))
+    return refit.predictions if refit else None
 
 
 def _thinned(engine: Engine, splits: Sequence[Split], rows: int) -> Iterator[tuple[Engine, Split]]:
