@@ -3,6 +3,7 @@
 import json
 
 import foldbridge as fb
+import numpy as np
 import pytest
 from cases import FIXTURES, estimate, patients
 from plain_r import plain_r
@@ -99,6 +100,23 @@ def test_cv_deviance():
         d=DEVELOPMENT,
     )
     result = fb.compare(DEVELOPMENT, "Surv(time, status) ~ x + strata(group)", fb.kfold(k=5), metrics="cv_deviance")
+    assert estimate(result, "cv_deviance").value == approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("ties", ["efron", "breslow"])
+def test_cv_deviance_with_weights_and_tied_times(ties):
+    data = DEVELOPMENT.assign(time=np.ceil(4 * DEVELOPMENT.time / DEVELOPMENT.time.median()))
+    expected = plain_r(
+        f"""library(survival); set.seed(1); fold <- sample(rep(1:5, length.out = nrow(d)))
+        mean(sapply(1:5, function(k) {{
+          fit <- coxph(Surv(time, status) ~ x, d[fold != k, ], weights = w, ties = "{ties}")
+          all <- coxph(Surv(time, status) ~ x, d, weights = w, ties = "{ties}", init = coef(fit), iter.max = 0)
+          -2 * (all$loglik[1] - fit$loglik[2]) / sum(d$w[fold == k])
+        }}))""",
+        d=data,
+    )
+    model = fb.coxph("Surv(time, status) ~ x", weights="w", ties=ties)
+    result = fb.compare(data, model, fb.kfold(k=5), metrics="cv_deviance")
     assert estimate(result, "cv_deviance").value == approx(expected, abs=1e-8)
 
 
