@@ -34,8 +34,12 @@ def fit_finals(brief: Brief, *, models: Sequence[str], horizons: Sequence[float]
         began = time.perf_counter()
         final = brief.engines[name].fit_all(brief.fit_seed(name), horizons)
         fits[name] = replace(final, seconds=time.perf_counter() - began)
-    if len(brief.models) == 1:
-        require_one_fitted(fits)
+    return fits
+
+
+def fit_lone_final(brief: Brief, *, horizons: Sequence[float]) -> dict[str, FinalFit]:
+    fits = fit_finals(brief, models=list(brief.models), horizons=horizons)
+    require_one_fitted(fits)
     return fits
 
 

@@ -10,7 +10,7 @@ from ..models.engine import FinalFit
 from ..r import pool
 from ..schemes import External
 from .crew import Crew, Progress, Task, crew_for
-from .finals import Finals, fit_finals, require_one_fitted
+from .finals import Finals, fit_finals, fit_lone_final, require_one_fitted
 from .findings import assemble_findings, logo_uri
 from .setup import Setup, set_up
 from .study import Study
@@ -72,7 +72,7 @@ def _fit_finals(crew: Crew, setup: Setup) -> Finals:
         return partial(fit_finals, models=names[start:stop], horizons=setup.fitted_horizons)
 
     # A lone model's fit would leave the other workers idle. The splits need not wait, as its failure ends the run.
-    if len(names) == 1 and (pending := crew.set_aside(task_for(0, 1))):
+    if len(names) == 1 and (pending := crew.set_aside(partial(fit_lone_final, horizons=setup.fitted_horizons))):
         return Finals(pending.result)
     fits = {name: final for part in crew.share("all rows", len(names), task_for) for name, final in part.items()}
     require_one_fitted(fits)

@@ -43,6 +43,7 @@ glm_guide <- function(problem) {
     root = root, gram = solve(fit$inverse), deviances = deviances, deviance = sum(deviances), reach = sqrt(max(spans)),
     score = score, shortfall = fit$inverse %*% score,
     unforeseen = unforeseen, later_scores = do.call(cbind, lapply(steps[-1], `[[`, "score")),
+    most_drift = most_drift / max(1, mu), # a count's mean multiplies the error of its log
     # To be expected of rows left out at random, it grows with the root of their number.
     unlikeness_per_row = sqrt(c(crossprod(spans * step$working)) / length(z))
   )
@@ -80,8 +81,8 @@ nearby_fit <- function(problem, guide, split, weights) {
   last_two <- guide$sizes[count - 1:0] * sqrt(split$share) / split$limit
   stops_alike <- last_two[1] / spread[1] > 1.05 && last_two[2] * spread[2] < 0.95
   shortfall <- guide$reach * sqrt(abs(sum(guide$shortfall * guide$score)))
-  spare <- most_drift - shortfall * (spread[3] - 1)
-  if (!isTRUE(stops_alike && spare > most_drift / 2 && guide$reach * distance < 0.5)) return(NULL)
+  spare <- guide$most_drift - shortfall * (spread[3] - 1)
+  if (!isTRUE(stops_alike && spare > guide$most_drift / 2 && guide$reach * distance < 0.5)) return(NULL)
   left_after <- function(step) {
     eta <- linear_combination(problem$z, guide$coefficients + step)
     mu <- problem$family$linkinv(if (is.null(problem$offset)) eta else eta + problem$offset)
@@ -102,7 +103,7 @@ guided_fit <- function(problem, guide, split, weights) {
   # An error must not change where the fit stops, nor outlast the steps that follow.
   unnoticed <- 0.02 * pmax(guide$sizes[-1], split$limit)
   gains <- rev(cumprod(rev(c(guide$reach * (guide$sizes[-1] + unnoticed), 1))))
-  allowed <- pmin(most_drift / (1.5 * count * guide$reach * gains), c(unnoticed, Inf))
+  allowed <- pmin(guide$most_drift / (1.5 * count * guide$reach * gains), c(unnoticed, Inf))
   drift <- 0
   fit <- problem$fit(weights, function(working, residual, iteration, eta) {
     known <- min(iteration, count)
@@ -117,5 +118,5 @@ guided_fit <- function(problem, guide, split, weights) {
     drift <<- drift * guide$reach * sqrt(solved$saving) + solved$error
     solved
   })
-  if (!is.null(fit) && !fit$close && drift * guide$reach <= most_drift) fit
+  if (!is.null(fit) && !fit$close && drift * guide$reach <= guide$most_drift) fit
 }

@@ -8,7 +8,7 @@ from foldbridge.core.settings import Settings
 from foldbridge.evaluate.refits import choose_routes, draw_plans
 from foldbridge.evaluate.setup import set_up
 from foldbridge.evaluate.study import Study
-from foldbridge.r import pool
+from foldbridge.r import pool, session
 
 COLUMNS = 9
 RIGHT = " + ".join(f"x{position}" for position in range(COLUMNS))
@@ -69,6 +69,19 @@ def test_glm_routes_for_a_split_like_all_rows():
     assert answered.count(3) > len(answered) / 2
 
 
+def test_large_counts_keep_their_means_as_close():
+    answered = 0
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        data = cohort(rng, 6000).assign(count=lambda data: rng.poisson(200 * np.exp(0.2 * data.x0)))  # noqa: B023
+        rows = np.arange(len(data))
+        model = fb.glm(f"count ~ {RIGHT}", family="poisson")
+        found = in_worker(data, model, gaps_by_route, [rows[1:], rows[rows % 50 > 0], rows[rows % 10 > 0]])
+        assert max(map(max, found)) < 1e-8, seed
+        answered += sum(len(gaps) > 1 for gaps in found)
+    assert answered
+
+
 def test_cox_by_refined_steps():
     answered = []
     for seed in range(16):
@@ -125,6 +138,35 @@ def test_a_row_fitted_as_certain_is_warned_of_as_glm_would():
     quick, plain = (fb.compare(data, "sick ~ x", fb.kfold(), refit=refit).findings for refit in ("quick", "formula"))
     assert quick.warnings == plain.warnings
     assert "numerically 0 or 1" in str(quick.warnings)
+
+
+def before_and_after_compiling(brief, splits):
+    engine = brief.engines["model"]
+
+    def refit(some):
+        return [each.predictions.table for each in engine.quick_refits(some, brief.horizons, engine.quick_routes)]
+
+    def is_compiled():
+        shown = session._interface().evalr("capture.output(print(quick_refit))", envir=session._scope())
+        return "<bytecode" in "".join(shown)
+
+    together, was_compiled = refit(splits), is_compiled()
+    session.compile_busy_scripts()
+    return together, [refit([split])[0] for split in splits], (was_compiled, is_compiled())
+
+
+@pytest.mark.parametrize("model", [fb.glm(f"sick ~ {RIGHT}"), fb.coxph(f"Surv(time, status) ~ {RIGHT}")])
+def test_neither_byte_code_nor_the_splits_beside_it_change_a_refit(model):
+    rng = np.random.default_rng(6)
+    data = cohort(rng, 4000)
+    rows = np.arange(len(data))
+    splits = [(rows[1:], rows[:1]), (rows[400:], rows[:400]), (rng.choice(rows, len(rows)), rows)]
+    study = Study.of(Settings(data={"source": data}), [model.replace(name="model")], [])
+    with pool.start_lane() as fresh:
+        brief = set_up(study, (), fresh).brief
+        together, alone, compiled = fresh.submit(before_and_after_compiling, brief, splits).result()
+    assert compiled == (False, True)
+    assert all(map(np.array_equal, together, alone))
 
 
 def routes_chosen(brief, scheme, silenced=None):
