@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,10 +11,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import foldbridge as fb
 import numpy as np
 import pandas as pd
+from foldbridge.evaluate.crew import Crew
 from lifelines import CoxPHFitter
 from lifelines.utils import k_fold_cross_validation
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -178,26 +181,36 @@ def peer_timer(workload: Workload, peer: str | Callable[[], Any], folder: Path) 
 
 
 def compare(workload: Workload, folder: Path) -> None:
-    left_out: dict[int, list[float]] = {jobs: [] for jobs in ((1, 2) if workload.large else (1,))}
+    final_fits: list[float] = []
 
     def own(jobs: int) -> float:
-        results = []
-        options = {"metrics": workload.metrics, "jobs": jobs}
-        taken = seconds(lambda: results.append(fb.compare(workload.data, workload.models, workload.scheme, **options)))
-        left_out[jobs].append(results[0].evaluation.final_fit_seconds * workload.large)
-        return taken - left_out[jobs][-1]
+        began = time.perf_counter()
+        result = fb.compare(workload.data, workload.models, workload.scheme, metrics=workload.metrics, jobs=jobs)
+        taken = time.perf_counter() - began
+        if jobs == 1:  # beside the refits, the fit takes longer, and leaving that out would flatter two workers
+            final_fits.append(result.evaluation.final_fit_seconds * workload.large)
+        return taken
 
+    def one_after_the_other() -> float:
+        with patch.object(Crew, "set_aside", return_value=None):
+            return own(2)
+
+    rows = {workload.name: partial(own, 1)}
+    if workload.large:
+        rows |= {"the same on two workers": partial(own, 2), "the same, with that fit made first": one_after_the_other}
     workload.data.to_csv(folder / "data.csv", index=False)
     with ExitStack() as stack:
         timers = {
             name: stack.enter_context(peer_timer(workload, code, folder)) for name, code in workload.peers.items()
         }
-        times = in_turns({jobs: partial(own, jobs) for jobs in left_out} | timers)
-    for jobs, fits in left_out.items():
+        times = in_turns(rows | timers)
+    left_out = float(np.median(final_fits[1:]))
+    for row in rows:
+        taken = times[row] - left_out
         print_row(
-            workload.name if jobs == 1 else "the same on two workers",
-            shown(times[jobs]) + f" (+ {shown(float(np.median(fits[1:])))})" * workload.large,
-            "; ".join(f"{peer} {shown(times[peer])}, {times[peer] / times[jobs]:.1f}×" for peer in timers),
+            row,
+            shown(taken) + f" (+ {shown(left_out)})" * workload.large,
+            "; ".join(f"{peer} {shown(times[peer])}, {times[peer] / taken:.1f}×" for peer in timers),
         )
 
 
