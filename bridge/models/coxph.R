@@ -7,7 +7,7 @@ kinds$coxph <- list(
     fitter <- bquote(survival::coxph(ties = .(ties), timefix = FALSE, model = TRUE, x = TRUE))
     fitter$robust <- model$options$robust
     infinite <- NULL
-    fit <- withCallingHandlers(formula_fit(model, data, fitter), warning = function(condition) {
+    fit <- withCallingHandlers(formula_fit(model, with_row_names(data), fitter), warning = function(condition) {
       infinite <<- c(infinite, grep("may be infinite", conditionMessage(condition), value = TRUE))
     })
     fitted <- linear_fitted(model, fit, data)
@@ -33,6 +33,9 @@ kinds$coxph <- list(
     )
   }
 )
+
+# Else coxph turns the row numbers into text anew for each column, which takes a third of its time or more.
+with_row_names <- function(data) `attr<-`(data, "row.names", sprintf("%d", seq_len(nrow(data))))
 
 # coxph names them by position. After step(), the warning may be of a model that was passed over.
 unbounded_terms <- function(fit, warning, model) {
