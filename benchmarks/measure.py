@@ -14,7 +14,7 @@ import psutil
 _ENOUGH_SECONDS = 4
 _MOST_RUNS = 15
 _FEWEST_TURNS = 3
-_SECONDS_OF_TURNS = 30
+_SECONDS_EACH = 15
 
 Key = TypeVar("Key")
 
@@ -31,18 +31,19 @@ def typical(sample: Callable[[], float]) -> float:
 def in_turns(samples: Mapping[Key, Callable[[], float]]) -> dict[Key, float]:
     """The median of each, after a run to warm up. They take turns, since a shared machine's speed drifts.
 
-    A turn lasts a second or one run, and each has three turns at least.
+    A turn lasts a second or one run. After three, one that has had its time sits out, so the quick get more turns.
     """
     found: dict[Key, list[float]] = {key: [] for key in samples}
     for sample in samples.values():
         sample()
-    turns, began = 0, time.perf_counter()
-    while turns < _FEWEST_TURNS or time.perf_counter() - began < _SECONDS_OF_TURNS:
+    turns, playing = 0, list(samples)
+    while len(playing) > 1:
         turns += 1
-        for key, sample in samples.items():
+        for key in playing:
             until = time.perf_counter() + 1
             while time.perf_counter() < until:
-                found[key].append(sample())
+                found[key].append(samples[key]())
+        playing = [key for key in playing if turns < _FEWEST_TURNS or sum(found[key]) < _SECONDS_EACH]
     return {key: statistics.median(times) for key, times in found.items()}
 
 
