@@ -43,10 +43,13 @@ by_coxph_fit <- function(design, data, ties, centre_at) {
     time <- data$.time[rows]
     event <- data$.y[rows]
     fit <- cox_fit(design$x[rows, , drop = FALSE], time, event, strata[rows], design$offset[rows], weights, ties)
-    if (anyNA(fit$coefficients) || !any(event == 1)) return(NULL)
+    # Only for a column of zeros, as of a level that the rows lack, is it sure that rounding did not decide.
+    aliased <- is.na(fit$coefficients)
+    if (any(aliased) && any(design$x[rows, aliased] != 0) || !any(event == 1)) return(NULL)
     eta <- linear_part(design, fit$coefficients)
-    centre <- centre_at(fit$coefficients, split)
-    c(list(eta = eta), cox_baseline(eta[rows], centre, time, event, weights, design$strata[rows], ties, horizons))
+    centre <- centre_at(replace(fit$coefficients, aliased, 0), split)
+    baseline <- cox_baseline(eta[rows], centre, time, event, weights, design$strata[rows], ties, horizons)
+    c(list(eta = eta, notes = list(aliased = colnames(design$x)[aliased])), baseline)
   }
 }
 

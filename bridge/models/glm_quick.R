@@ -4,6 +4,7 @@ glm_solver <- function(design, model, reused) {
   basis <- conditioned_basis(design$x)
   if (is.null(basis)) return(NULL)
   problem <- glm_problem(design, basis, model, reused)
+  fractional <- fractional_counts(model$family, problem$y, problem$weights)
   is_guided <- reused && is_canonical(model$family) && nrow(basis$z) * model$thinned_by %||% 1 > 100 * ncol(basis$z)
   # With few columns, a cross-product costs no more than a refinement, and only a nearby fit can gain.
   is_wide <- ncol(basis$z) > 8
@@ -31,7 +32,8 @@ glm_solver <- function(design, model, reused) {
       fit <- fitter(split)
       if (is.null(fit)) return(NULL)
       list(
-        link = model$family$link, coefficients = basis$back %*% fit$coefficients, warnings = fit$warnings,
+        link = model$family$link, coefficients = basis$back %*% fit$coefficients,
+        notes = list(r_warning = c(if (trains_on_any(split, fractional$rows)) fractional$warning, fit$warnings)),
         eta = if (leaves_few_out(split)) fit$eta, left_out_eta = fit$left_out_eta
       )
     }
@@ -64,6 +66,15 @@ glm_start <- function(family, y, weights = NULL) {
   start$start <- start$etastart <- start$mustart <- NULL
   suppressWarnings(eval(family$initialize, start))
   list(mu = start$mustart, eta = family$linkfun(start$mustart))
+}
+
+# The rows whose count is not whole, and what glm says of them.
+fractional_counts <- function(family, y, weights) {
+  if (family$family == "poisson") {
+    list(rows = which(abs(y - round(y)) > 1e-9 * pmax.int(y, 1)), warning = "non-integer x")
+  } else if (family$family == "binomial" && !is.null(weights)) {
+    list(rows = which(abs(y * weights - round(y * weights)) > 0.001), warning = "non-integer #successes in a binomial glm!")
+  }
 }
 
 # Then weights of zero cost less than copying the other rows.

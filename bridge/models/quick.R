@@ -1,11 +1,13 @@
 # Refits that spare the formula call.
 #
 # `model$solver(design, model, reused)` prepares once for a design, and returns its quick routes by name.
-# A route takes a split and the horizons, and gives a predictor's parts or NULL. With NULL from all, the split goes to
-# the formula call.
+# A route takes a split and the horizons, and gives a predictor's parts, with the `notes` that the formula call would
+# make, or NULL. With NULL from all, the split goes to the formula call.
+
+regression_blueprint <- function(model, data) learn_blueprint(model$right, data, !model$is_cox, model$is_cox)
 
 # The design of all rows, and whether a split may share it.
-whole_design <- function(model, blueprint = learn_blueprint(model$right, data, !model$is_cox)) {
+whole_design <- function(model, blueprint = regression_blueprint(model, data)) {
   gaps <- model$impute && anyNA(unclass(model$data)[model$right$columns], recursive = TRUE)
   data <- if (gaps) fill_gaps(model$data, learn_fills(model$data, model$right$columns)) else model$data
   factors <- if (length(blueprint$factors)) unclass(held_frame(blueprint, data)$frame)[names(blueprint$factors)]
@@ -46,14 +48,15 @@ quick_refit <- function(model, train, test, horizons, allowed) {
   } else {
     data <- model$data
     if (model$impute) data <- fill_gaps(data, learn_fills(take_rows(data, train), model$right$columns))
-    design <- build_design(learn_blueprint(model$right, take_rows(data, train), !model$is_cox), data)
+    design <- build_design(regression_blueprint(model, take_rows(data, train)), data)
     routes <- model$solver(design, model, reused = FALSE)
   }
   for (route in routes[allowed[allowed %in% names(routes)]]) {
     predictor <- route(split, horizons)
     if (is.null(predictor)) next
     table <- table_of_rows(predictor, design, test, split)
-    return(if (length(predictor$warnings)) list(predictions = table, notes = list(r_warning = predictor$warnings)) else table)
+    notes <- predictor$notes[lengths(predictor$notes) > 0]
+    return(if (length(notes)) list(predictions = table, notes = notes) else table)
   }
   NULL
 }
@@ -63,8 +66,9 @@ holds_every_level <- function(whole, split) {
   TRUE
 }
 
-# A route may have worked out `eta`, of all rows, or `left_out_eta` on its way.
+# A route may have worked out `eta`, of all rows, or `left_out_eta` on its way. Those take an unseen level for the first.
 table_of_rows <- function(predictor, design, rows, split) {
+  if (any(design$unseen)) predictor$eta <- predictor$left_out_eta <- NULL
   if (!is.null(predictor$left_out_eta) && identical(rows, split$left_out)) return(linear_table(predictor, predictor$left_out_eta))
   eta <- predictor$eta
   if (is.null(eta) && length(rows) && 16 * length(rows) < nrow(design$x)) {
@@ -95,7 +99,7 @@ split_weights <- function(split, weights) if (is.null(weights)) as.double(split$
 within_rows <- function(model, rows) {
   settled <- setdiff(names(model), c("whole", "routes"))
   smaller <- list2env(mget(settled, model))
-  smaller$data <- take_rows(model$data, rows)
+  smaller$data <- droplevels(take_rows(model$data, rows))
   smaller$thinned_by <- nrow(model$data) / length(rows)
   kinds[[model$kind]]$bind(smaller)
   smaller

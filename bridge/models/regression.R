@@ -52,13 +52,12 @@ linear_fitted <- function(model, fit, data) {
   coefficients <- coef(fit) %||% numeric()
   is_as_written <- is.null(model$options$step) && is.null(attr(fit, "has_lone_levels"))
   blueprint <- if (model$right$plain && is_as_written) {
-    learn_blueprint(model$right, data, !model$is_cox, model$is_cox)
+    regression_blueprint(model, data)
   } else {
     blueprint_of(terms(fit), fit$model, !model$is_cox, model$is_cox)
   }
-  has_empty_levels <- any(vapply(blueprint$factors, function(known) length(known$seen) < length(known$levels), NA))
   # The quick routes then need not build the design of all rows again.
-  design <- if (is_as_written && !has_empty_levels && identical(data, model$data)) {
+  design <- if (is_as_written && identical(data, model$data)) {
     (model$whole <- whole_design(model, blueprint))$design
   } else {
     build_design(blueprint, data)

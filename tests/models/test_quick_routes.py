@@ -6,7 +6,7 @@ from functools import partial
 import foldbridge as fb
 import numpy as np
 import pytest
-from cases import patients, warning_codes
+from cases import patients
 from foldbridge.evaluate.refits import Piece, choose_routes, draw_plans, refit_folds, refit_resamples
 from foldbridge.evaluate.setup import set_up
 from foldbridge.r import pool
@@ -53,10 +53,34 @@ def test_quick_equals_formula(seed):
     data, model, scheme, settings = random_study(seed)
     quick, plain = (fb.compare(data, model, scheme, refit=refit, **settings) for refit in ("quick", "formula"))
     assert quick.estimates["value"].to_numpy() == approx(plain.estimates["value"].to_numpy(), rel=1e-8, nan_ok=True)
-    assert "quick_route_disagreed" not in warning_codes(quick)
+    assert sorted(quick.warnings) == sorted(plain.warnings)
     if scheme.scheme != "bootstrap":
         responses = [each.predictions().iloc[:, -2:].to_numpy() for each in (quick, plain)]
         assert responses[0] == approx(responses[1], rel=1e-8, abs=1e-8, nan_ok=True)
+
+
+@pytest.mark.parametrize("level", ["a", "z"])  # the first level is the reference
+@pytest.mark.parametrize(
+    "model",
+    [
+        fb.lm("y ~ x + rare"),
+        fb.glm("sick ~ x + rare", weights="w"),
+        fb.glm("halved ~ x + rare", family="poisson"),
+        fb.glm("positive ~ x + rare", family="Gamma", link="log"),
+        fb.coxph("Surv(time, status) ~ x + rare"),
+        fb.coxph("Surv(time, status) ~ cut(z, c(0, 0.5, 3, 6)) + rare"),
+    ],
+)
+def test_an_unseen_level_goes_unscored_in_a_split_that_was_not_checked(model, level):
+    data = patients(200).assign(rare=["m", "n"] * 100, halved=lambda data: data["count"] / 2)
+    folds = fb.compare(data, "y ~ x", fb.kfold(), metrics="mse").predictions()
+    row = folds.row[folds.fold == 7].iloc[0] - 1
+    data.loc[row, "rare"] = level
+    quick, plain = (fb.compare(data, model, fb.kfold(), refit=refit) for refit in ("quick", "formula"))
+    scores = quick.predictions().set_index("row").score
+    assert scores.index[scores.isna()].tolist() == [row + 1]
+    assert scores.to_numpy() == approx(plain.predictions().score.to_numpy(), abs=1e-8, nan_ok=True)
+    assert sorted(quick.warnings) == sorted(plain.warnings)
 
 
 def formula_calls_in_refits(brief, scheme):

@@ -194,6 +194,7 @@ def routes_chosen(brief, scheme, silenced=None):
 )
 def test_a_large_table_has_its_routes_checked_on_fewer_rows_and_uses_no_other(model, routes):
     data = cohort(np.random.default_rng(4), 20_000)
+    data["x8"] = np.where(data.index % 400 == 7, "rare", np.where(data.x8, "b", "a"))  # in no thinned table
     assert in_worker(data, model, routes_chosen, fb.kfold()) == (routes, {2500})
     assert in_worker(data, model, routes_chosen, fb.kfold(), routes[0]) == (routes[1:], {2500})
 
