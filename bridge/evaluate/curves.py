@@ -23,6 +23,7 @@ from ..metrics.base import Sample, UndefinedError
 from ..metrics.calibration import smoothed_risk
 from ..metrics.censoring import RiskTable, check_follow_up, observed_risk, observed_risk_se, status_at_horizon
 from ..metrics.net_benefit import net_benefit, treat_all
+from ..metrics.pairs import ranks, tie_gaps
 from ..metrics.truth import Measure
 from ..r.draws import critical_value
 from .brief import Brief
@@ -91,7 +92,7 @@ def _averaged(samples: list[Sample], curve: Callable[[Sample], Floats]) -> Float
 def _roc(place: Place, samples: list[Sample]) -> RocCurve:
     def sensitivity(sample: Sample) -> Floats:
         case, censoring = status_at_horizon(sample)
-        weights, position = sample.row_weights * censoring, np.unique(-sample.prediction, return_inverse=True)[1]
+        weights, position = sample.row_weights * censoring, ranks(-sample.prediction, tolerant=True)
         cases, controls = (np.append(0, np.cumsum(np.bincount(position, weights * each))) for each in (case, 1 - case))
         if not (cases[-1] and controls[-1]):
             raise UndefinedError("constant_outcome")
@@ -154,7 +155,7 @@ def _risk_groups(place: Place, samples: list[Sample]) -> RiskGroupCurves:
 
 
 def _members(values: Floats, cuts: Floats) -> list[Ints]:
-    position = np.searchsorted(cuts, values)
+    position = np.searchsorted(cuts + tie_gaps(cuts, cuts), values)
     return [np.flatnonzero(position == each) for each in range(len(cuts) + 1)]
 
 

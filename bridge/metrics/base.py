@@ -14,6 +14,10 @@ Task = Literal["continuous", "binary", "count", "survival"]  # "count" stands fo
 Scale = Literal["logit", "log", "identity"]
 
 
+# A risk this near a threshold, relatively, is at it. Else rounding would class a group whose risk is just 1/2 or 1/5.
+AT_THRESHOLD = 1e-8
+
+
 class UndefinedError(Exception):
     """A metric has no value on these rows. The argument is the code of the message that says why."""
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..r.session import Script
-from .base import Metric, Sample, Task, UndefinedError
+from .base import AT_THRESHOLD, Metric, Sample, Task, UndefinedError
 from .censoring import observed_risk, status_at_horizon
 
 _R = Script(__file__, "losses.R")
@@ -34,7 +34,7 @@ def _log_loss(sample: Sample) -> Floats:
 
 
 def _misclassified(sample: Sample) -> Floats:
-    wrong: Floats = ((sample.prediction > 0.5) != (sample.y == 1)).astype(float)
+    wrong: Floats = ((sample.prediction > 0.5 * (1 + AT_THRESHOLD)) != (sample.y == 1)).astype(float)
     return wrong
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..core.arrays import Floats
-from .base import Metric, Sample, UndefinedError
+from .base import AT_THRESHOLD, Metric, Sample, UndefinedError
 from .censoring import observed_risk
 
 
@@ -13,7 +13,7 @@ def net_benefit(sample: Sample, thresholds: Floats) -> Floats:
     """NaN where those treated are not followed to the horizon."""
     order = np.argsort(-sample.prediction)
     ordered = sample.take(order)
-    treated = np.searchsorted(-ordered.prediction, -thresholds, side="right")
+    treated = np.searchsorted(-ordered.prediction, -thresholds * (1 - AT_THRESHOLD), side="right")
     weights = ordered.row_weights / ordered.row_weights.sum()
     share = np.concatenate([[0], np.cumsum(weights)])[treated]
     if ordered.time is None:
@@ -59,9 +59,8 @@ def _at_threshold(sample: Sample) -> float:
 
 
 def _unrelated(sample: Sample) -> float:
-    return sample.mean(sample.prediction >= sample.threshold) * float(
-        treat_all(sample, np.array([sample.threshold]))[0]
-    )
+    treated = sample.mean(sample.prediction >= sample.threshold * (1 - AT_THRESHOLD))
+    return treated * float(treat_all(sample, np.array([sample.threshold]))[0])
 
 
 METRICS = (

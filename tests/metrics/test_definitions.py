@@ -4,6 +4,7 @@ import json
 
 import foldbridge as fb
 import numpy as np
+import pandas as pd
 import pytest
 from cases import FIXTURES, estimate, patients
 from plain_r import plain_r
@@ -53,6 +54,22 @@ def test_binary():
              net_benefit = mean((p >= 0.3) * (y - (1 - y) * 0.3 / 0.7)))""",
         thresholds=0.3,
     )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_risk_of_exactly_the_threshold_is_classed_as_the_definition_says(seed):
+    # Four groups with risks of 1/2, 1/5, 1/2 and 4/5, which the fit gives to within rounding or its stopping rule.
+    sizes, events = [10, 20, 30, 10], [5, 4, 15, 8]
+    sick = np.concatenate([np.arange(size) < count for size, count in zip(sizes, events, strict=True)])
+    development = pd.DataFrame({"group": np.repeat(list("abcd"), sizes), "sick": 1 * sick})
+    later = pd.DataFrame({"group": list("abcd") * 5, "sick": [1, 1, 1, 1] * 4 + [0] * 4})
+    validation = fb.external(source=later)
+    result = fb.compare(
+        development.sample(frac=1, random_state=seed), "sick ~ group", validation, thresholds=[0.5, 0.8]
+    )
+    assert estimate(result, "error_rate").value == approx((3 * 4 + 1) / 20)
+    assert estimate(result, "net_benefit", threshold=0.5).value == approx((12 - 3) / 20)
+    assert estimate(result, "net_benefit", threshold=0.8).value == approx((4 - 1 * 4) / 20)
 
 
 def test_count():
