@@ -1,6 +1,8 @@
 # glm's quick routes.
 
 glm_solver <- function(design, model, reused) {
+  # With an offset glm fits the null model too, and under such a link that alone can fail.
+  if (!is.null(design$offset) && bounds_eta(model$family)) return(NULL)
   basis <- conditioned_basis(design$x)
   if (is.null(basis)) return(NULL)
   problem <- glm_problem(design, basis, model, reused)
@@ -39,6 +41,8 @@ glm_solver <- function(design, model, reused) {
     }
   })
 }
+
+bounds_eta <- function(family, tried = c(-5, 0, 5)) !(family$valideta(tried) && family$validmu(family$linkinv(tried)))
 
 glm_problem <- function(design, basis, model, reused) {
   family <- model$family

@@ -83,6 +83,14 @@ def test_an_unseen_level_goes_unscored_in_a_split_that_was_not_checked(model, le
     assert sorted(quick.warnings) == sorted(plain.warnings)
 
 
+def test_a_split_fails_where_glms_own_null_model_does():
+    data = patients(100, 3)
+    model = fb.glm("positive ~ x + z + exposure + offset(log(exposure))", family="inverse.gaussian")
+    quick, plain = (fb.compare(data, model, fb.kfold(), refit=refit) for refit in ("quick", "formula"))
+    assert "fits failed" in str(plain.warnings)
+    assert quick.warnings == plain.warnings
+
+
 def formula_calls_in_refits(brief, scheme):
     plan = draw_plans(brief, scheme)[0]
     job, *_ = choose_routes(brief, ["model"], plan)
