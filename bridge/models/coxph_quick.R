@@ -60,6 +60,7 @@ by_refined_steps <- function(design, data, ties, centre_at, reused) {
   mean_offset <- mean(design$offset %||% 0)
   basis <- conditioned_basis(design$x[sorted, ] - rep(means, each = length(sorted)))
   if (is.null(basis)) return(NULL)
+  basis$widest <- vapply(seq_along(means), function(column) max(abs(basis$z[, column])), 0)
   gram_at <- weighted_gram(basis$z, pair_products(basis$z, reused))
   event_rows <- which(data$.y[sorted] == 1)
   time <- data$.time[sorted]

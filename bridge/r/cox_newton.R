@@ -39,8 +39,8 @@ is_unbounded <- function(step, coefficients, basis) {
 }
 
 # The coefficients of the basis and, if `needs_jumps`, the baseline hazard's jump at each set. `basis` is from
-# conditioned_basis, and `gram_at` from weighted_gram. It warns where a coefficient is on its way to infinity, as no
-# quick route can then answer.
+# conditioned_basis, with each column's `widest` value, and `gram_at` from weighted_gram. It warns where a coefficient is
+# on its way to infinity, as no quick route can then answer.
 cox_newton <- function(basis, gram_at, offset, sets, needs_jumps) {
   z <- basis$z
   control <- cox_control()
@@ -66,6 +66,9 @@ cox_newton <- function(basis, gram_at, offset, sets, needs_jumps) {
         move <- if (iteration > 1L) min(move, 2 * distance_from_identity(inverse %*% information)) else 0
         inverse <- invert_gram(information, basis$scale)
         if (is.null(inverse)) return(NULL)
+        # The steps may hardly move a far-out row that the split leaves out, though their errors do. Half its reach
+        # will do, as most_drift is half the error that is allowed.
+        if (iteration == 1L) reach <- sqrt(max(inverse[seq.int(1L, length(inverse), ncol(z) + 1L)] * basis$widest^2)) / 2
       }
       drift <- drift * move + solved$error
       solved <- cox_step(z, best, sets, observed - level, expected, squares, inverse, allowed)

@@ -96,6 +96,18 @@ def test_cox_by_refined_steps():
     assert answered.count(2) > 0.8 * len(answered)
 
 
+def test_a_far_out_row_that_is_left_out_keeps_its_score_as_close():
+    answered = 0
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        data = cohort(rng, 1200).assign(x7=rng.normal(size=1200))
+        data.loc[0, "x7"] = 400
+        [gaps] = in_worker(data, fb.coxph(f"Surv(time, status) ~ {RIGHT}"), gaps_by_route, [np.arange(1, len(data))])
+        assert max(gaps) < 1e-8, seed
+        answered += len(gaps) == 2
+    assert answered
+
+
 def test_a_cox_fit_that_halves_its_step_is_followed():
     rng = np.random.default_rng(1)
     data = cohort(rng, 1500)
