@@ -66,5 +66,5 @@ def _same(quick: Predictions, plain: Predictions) -> bool:
     if not np.array_equal(np.isnan(quick.table), np.isnan(plain.table)):
         return False
     with np.errstate(invalid="ignore"):  # R's NA is a NaN that signals
-        gaps, scale = quick.table - plain.table, np.nanmax(np.abs(plain.table), axis=0, initial=1)
+        gaps, scale = quick.table - plain.table, np.fmax.reduce(np.abs(plain.table), axis=0, initial=1)
     return not (np.abs(gaps) > TOLERANCE * scale).any()
