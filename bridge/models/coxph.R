@@ -1,5 +1,8 @@
 kinds$coxph <- list(
-  bind = function(model) bind_regression(model, if (model$options$ties != "exact") cox_solver, c("refined", "direct")),
+  bind = function(model) {
+    if (length(model$right$strata)) model$right <- in_order_of_terms(model$right)
+    bind_regression(model, if (model$options$ties != "exact") cox_solver, c("refined", "direct"))
+  },
   fit = function(model, data, horizons) {
     if (!any(data$.y == 1)) stop("the training rows hold no event")
     ties <- model$options$ties
@@ -33,6 +36,21 @@ kinds$coxph <- list(
     )
   }
 )
+
+# To drop the strata, coxph writes the formula anew, term by term. That can turn a:b into b:a, with other columns.
+in_order_of_terms <- function(right) {
+  variables <- variables_of(right$terms)
+  is_strata <- vapply(variables, is_call_to, NA, "strata")
+  present <- attr(right$terms, "factors") > 0
+  if (length(labels(right$terms)) < sum(is_strata) + 2) return(right)
+  if (any(present[is_strata, attr(right$terms, "order") > 1])) return(right) # then it keeps them
+  refuse_bare_comparisons(right, "strata()")
+  joined <- function(parts, operator) Reduce(function(left, right) call(operator, left, right), parts)
+  terms <- lapply(seq_len(ncol(present)), function(term) joined(variables[present[, term]], ":"))
+  right$expression <- joined(c(terms, variables[attr(right$terms, "offset")]), "+")
+  right$terms <- terms(formula_of(NULL, right), specials = "strata")
+  right
+}
 
 # Else coxph turns the row numbers into text anew for each column, which takes a third of its time or more.
 with_row_names <- function(data) `attr<-`(data, "row.names", sprintf("%d", seq_len(nrow(data))))

@@ -41,7 +41,8 @@ class REngine(Engine):
         try:
             bound = MODEL("bind_model", kind, options, right, settings, context.frame)
         except RError as error:
-            raise InputError(f"The formula {formula.text} cannot be used with {kind}. {error}") from None
+            reason = str(error).partition(": ")[2]  # without the name of the R function
+            raise InputError(f"The formula {formula.text} cannot be used with {kind}: {reason}") from None
         self.model = bound["model"]
         self._columns = tuple(bound["columns"])
         self.quick_routes, self._stratified = tuple(bound["routes"] or ()), bool(bound["is_stratified"][0])

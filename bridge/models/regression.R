@@ -6,10 +6,20 @@ bind_regression <- function(model, solver, route_names) {
   if (length(model$right$columns) > most_columns) {
     stop("it has over ", most_columns, " columns, which calls for the lasso or a forest")
   }
+  if (!is.null(model$options$step) && !model$right$plain) refuse_bare_comparisons(model$right, "step")
   if (is.null(model$options$step) && !is.null(solver)) list2env(list(solver = solver, route_names = route_names), model)
   model$is_cox <- model$outcome == "survival"
   delayedAssign("whole", whole_design(model), assign.env = model)
   delayedAssign("routes", solver(model$whole$design, model, reused = TRUE), assign.env = model)
+}
+
+# Where R rebuilds a formula from its terms' text, a + (b > 1) becomes the one term a + b > 1.
+refuse_bare_comparisons <- function(right, cause) {
+  for (variable in Filter(is.call, variables_of(right$terms))) {
+    if (deparse1(variable[[1]]) %in% c("<", ">", "<=", ">=", "==", "!=", "&", "|", "!")) {
+      stop("with ", cause, ", R misreads (", deparse1(variable), "). Write I(", deparse1(variable), ").")
+    }
+  }
 }
 
 # `fitter` is quoted, with any options in place. The call is made where step() can make it again.

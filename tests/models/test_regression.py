@@ -114,6 +114,39 @@ def test_equals_plain_r(references, name, refit):
         assert estimate(result, "c_index").value == approx(expected["c_index"], abs=1e-10)
 
 
+@pytest.mark.parametrize(
+    "right",
+    [
+        "x:group + group + strata(centre)",
+        "ward:group + group + strata(centre) + ward + offset(log(exposure))",
+        "strata(centre) + z:x:ward + ward:x + I(z > 3) - 1",
+        "z:x + x:strata(centre) + strata(centre)",
+    ],
+)
+def test_a_stratified_cox_model_may_name_an_interaction_before_its_parts(right):
+    data = patients(400).assign(ward=lambda data: np.array(["u", "v", "w"])[data.id % 3])
+    formula = f"Surv(time, status) ~ {right}"
+    expected = plain_r(f"library(survival); as.list(coef(coxph({formula}, d)))", d=data)
+    quick, plain = (fb.compare(data, formula, fb.kfold(k=3), refit=refit) for refit in ("quick", "formula"))
+    assert {each.term: each.estimate for each in quick.findings.models[0].coefficients} == approx(expected, rel=1e-10)
+    assert quick.predictions().score.to_numpy() == approx(plain.predictions().score.to_numpy(), abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        fb.lm("y ~ x + (exposure > 1)", step="aic"),
+        fb.glm("sick ~ x + (exposure > 1)", step="bic"),
+        fb.coxph("Surv(time, status) ~ x + (exposure > 1) + strata(centre)"),
+    ],
+)
+def test_a_comparison_needs_i_where_r_would_lose_its_brackets(model):
+    with pytest.raises(fb.InputError, match=r"Write I\(exposure > 1\)"):
+        fb.compare(patients(), model, fb.holdout())
+    mended = fb.compare(patients(), model.replace(formula=model.formula.replace("+ (", "+ I(")), fb.holdout())
+    assert "x" in [each.term for each in mended.findings.models[0].coefficients]
+
+
 def test_new_rows_need_not_hold_the_reference_level():
     others = DATA[DATA.group != "c"]
     releveled, plain = (
