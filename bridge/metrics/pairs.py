@@ -37,7 +37,7 @@ def credit(key: Ints, rank: Ints, weights: Floats) -> Floats:
         above: Floats = (np.cumsum(at_rank[::-1])[::-1] - at_rank / 2)[rank] * key
         return above
     by_key = np.argsort(key * distinct + rank)
-    if distinct == size:
+    if distinct == size and np.bincount(rank).all():  # a resample's ranks have gaps and repeats
         untied: Floats = _earlier_and_greater(rank[by_key], _placed(weights, rank))[rank]
         return untied
     # Equal ranks are ordered as by key, so that they make no inversion.

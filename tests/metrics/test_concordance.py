@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from foldbridge.metrics import METRICS
 from foldbridge.metrics.base import Sample, UndefinedError
+from foldbridge.metrics.pairs import ranks
 from plain_r import plain_r
 from pytest import approx
 
@@ -41,6 +42,15 @@ def by_counting_pairs(sample):
 def test_equals_counting_pairs(seed):
     sample = random_sample(seed)
     assert C_INDEX.value(sample) == approx(by_counting_pairs(sample), abs=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_resample_may_keep_the_ranks_of_all_rows(seed):
+    rng, sample = np.random.default_rng(seed), random_sample(seed, [40, 400][seed % 2])
+    prediction = rng.normal(size=len(sample.y))
+    sample = sample._replace(prediction=prediction, rank=ranks(prediction))
+    resample = sample.take(rng.integers(0, len(prediction), len(prediction)))
+    assert C_INDEX.value(resample) == approx(by_counting_pairs(resample), abs=1e-12)
 
 
 @pytest.mark.parametrize("rows", [40_000, 70_000])

@@ -94,6 +94,18 @@ def test_weighted_continuous_by_id_and_quartile(tmp_path):
     assert_reproduced(fb.compare(patients(80), ["y ~ x", "y ~ x * z"], schemes, id="id", weights="w"), tmp_path)
 
 
+@pytest.mark.parametrize("left", ["y", "Surv(time, status)"])
+def test_a_weighted_bootstrap_of_single_rows(tmp_path, left):
+    result = fb.compare(patients(80), f"{left} ~ x + z", fb.bootstrap(replicates=8), weights="w")
+    assert_reproduced(result, tmp_path)
+
+
+def test_a_stratum_left_with_one_training_row(tmp_path):
+    data = patients(100).assign(site=["small"] * 2 + ["large"] * 98)
+    data.loc[:1, ["time", "status"]] = [[9, 1], [10, 1]]
+    assert_reproduced(fb.compare(data, "Surv(time, status) ~ x + strata(site)", fb.kfold(), metrics=FEW), tmp_path)
+
+
 def test_binary_with_imputation_and_a_model_left_out(tmp_path):
     data = patients(160)
     data.loc[::9, "x"], data.loc[::11, "group"] = np.nan, None
