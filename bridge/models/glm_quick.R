@@ -22,7 +22,7 @@ glm_solver <- function(design, model, reused) {
   }
   nearby <- function(split) {
     if (is.null(compared(split)) || has_extremes) return(NULL)
-    nearby_fit(problem, guide, split$compared, split_weights(split, problem$weights))
+    nearby_fit(problem, guide, split$compared)
   }
   guided <- function(split) {
     if (is.null(compared(split))) return(NULL)

@@ -70,7 +70,7 @@ compare_with_guide <- function(guide, z, left_out) {
 
 # glm stops a little short of the optimum. Where that shortfall must be nearly the guide's, the optimum is all that
 # need be found. Each step squares the distance left, and so doubles any relative difference between two paths.
-nearby_fit <- function(problem, guide, split, weights) {
+nearby_fit <- function(problem, guide, split) {
   inverse <- solve(split$gram)
   start <- list(step = inverse %*% split$score)
   distance <- sqrt(sum(start$step * split$score))
@@ -85,8 +85,9 @@ nearby_fit <- function(problem, guide, split, weights) {
   if (!isTRUE(stops_alike && spare > guide$most_drift / 2 && guide$reach * distance < 0.5)) return(NULL)
   left_after <- function(step) {
     eta <- linear_combination(problem$z, guide$coefficients + step)
-    mu <- problem$family$linkinv(if (is.null(problem$offset)) eta else eta + problem$offset)
-    crossprod(problem$z, (problem$y - mu) * weights)
+    residual <- problem$y - problem$family$linkinv(if (is.null(problem$offset)) eta else eta + problem$offset)
+    residual[split$left_out] <- 0
+    crossprod(problem$z, if (is.null(problem$weights)) residual else residual * problem$weights)
   }
   # The first correction is half as large, beside the step, as each later one beside the one before.
   start$saving <- (distance / 3)^2
