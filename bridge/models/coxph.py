@@ -13,7 +13,7 @@ class Coxph(Kind):
     kind = "coxph"
     section = "a coxph model"
     outcomes = ("survival",)
-    script = Script(__file__, "coxph.R", [REGRESSION, Script(__file__, "coxph_quick.R", [COX_NEWTON])])
+    script = Script(__file__, "coxph.R", [REGRESSION, Script(__file__, "coxph_quick.R", [COX_NEWTON], busy=True)])
     packages = ("survival",)
     untunable = (*Kind.untunable, "robust", "cluster")
 

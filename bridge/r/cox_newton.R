@@ -64,7 +64,7 @@ cox_newton <- function(basis, gram_at, offset, sets, needs_jumps) {
         information <- squares - tcrossprod(level) / events - tcrossprod(slope_of_means(z, best, sets, trend))
         # What multiplies an error is the change in the information, which the move only bounds.
         move <- if (iteration > 1L) min(move, 2 * distance_from_identity(inverse %*% information)) else 0
-        inverse <- invert_gram(information, basis$scale)
+        inverse <- invert_gram(information, basis$scale, chol.default(information)) # an error declines the split too
         if (is.null(inverse)) return(NULL)
         # The steps may hardly move a far-out row that the split leaves out, though their errors do. Half its reach
         # will do, as most_drift is half the error that is allowed.

@@ -8,8 +8,7 @@ farthest <- function(values) c(crossprod((values^2)^2))^(1 / 8)
 
 # `full_scale` is the Cholesky diagonal for all rows: a direction that has all but vanished against it is one that
 # R's QR might drop.
-invert_gram <- function(gram, full_scale) {
-  root <- tryCatch(chol.default(gram), error = function(condition) NULL)
+invert_gram <- function(gram, full_scale, root = tryCatch(chol.default(gram), error = function(condition) NULL)) {
   if (is.null(root)) return(NULL)
   left <- root[seq.int(1L, length(root), nrow(root) + 1L)] / full_scale
   if (isTRUE(min(left) > 1e-2 * max(left))) chol2inv(root)
