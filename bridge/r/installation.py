@@ -43,6 +43,7 @@ def worker_environment() -> dict[str, str]:
         # R frees and allocates large vectors all the time. These make it collect less often, stop glibc handing each
         # back to the system, and ask for large pages.
         "R_VSIZE": "128M",
+        "R_GC_MEM_GROW": "2",
         "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
         "MALLOC_TOP_PAD_": str(16 << 20),
         "MALLOC_MMAP_THRESHOLD_": str(64 << 20),
